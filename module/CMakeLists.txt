@@ -1,0 +1,2 @@
+add_library(easy_abi INTERFACE)
+target_include_directories(easy_abi INTERFACE include)
