@@ -51,10 +51,11 @@ class ConfigSection {
   Result<ConfigValues> Finish() const;
 
  private:
+  struct Document;
   struct Mapping;
   explicit ConfigSection(std::shared_ptr<Mapping> mapping) : fMapping(std::move(mapping)) {}
 
-  std::shared_ptr<Mapping> fMapping;
+  std::shared_ptr<Mapping> fMapping;  // keeps the whole document alive
 };
 
 }  // namespace easy
