@@ -1,0 +1,162 @@
+#include "streaming_stub/api/HttpApi.h"
+
+#include <event2/buffer.h>
+#include <event2/http.h>
+
+#include <nlohmann/json.hpp>
+
+#include "EasyViews.h"
+#include "streaming_stub/api/Failure.h"
+#include "streaming_stub/api/OpenApi.h"
+#include "streaming_stub/api/RoleJson.h"
+#include "streaming_stub/host/StateFolder.h"
+
+namespace easy::stub {
+namespace {
+
+using Reply = HttpApi::Reply;
+
+constexpr size_t kMaxBodyBytes = size_t{8} << 20;
+// evhttp refuses with a page of its own, so it is left only what is far past the limit.
+constexpr ev_ssize_t kMaxBufferedBytes = 2 * kMaxBodyBytes;
+constexpr ev_ssize_t kMaxHeaderBytes = 32 << 10;
+constexpr int kIdleSeconds = 75;
+constexpr std::string_view kRolePrefix = "/v1/";
+
+std::string_view OrEmpty(const char* text) { return text != nullptr ? text : ""; }
+
+Reply Refusal(const Failure& failure, std::string_view message) {
+  Json body;
+  body["error"]["code"] = failure.code;
+  body["error"]["message"] = message;
+  return {failure.status, DumpJson(body) + '\n'};
+}
+
+Reply Refusal(const Status& input) {
+  return Refusal(input.GetCode() == Status::kTooLarge ? kTooLarge : kBadInput, input.Message());
+}
+
+Reply Refusal(const Easy_Outcome& outcome) {
+  return Refusal(FailureOf(outcome.error), View(outcome.message));
+}
+
+Reply Readiness(const Easy_Outcome& outcome) {
+  if (outcome.error != QTSS_NoErr) return Refusal(outcome);
+  const auto& status = ResultOf<Easy_Status_Result>(outcome);
+  if (!status.ready) return Refusal(kNotReady, View(status.reason));
+  Json body;
+  body["ready"] = true;
+  if (status.warning.size > 0) body["warning"] = View(status.warning);
+  return {HTTP_OK, DumpJson(body) + '\n'};
+}
+
+void AddHeader(evhttp_request* request, const char* name, const char* value) {
+  evhttp_add_header(evhttp_request_get_output_headers(request), name, value);
+}
+
+// Also right for a client that has gone: evhttp keeps its request until now.
+void Send(evhttp_request* request, const Reply& reply) {
+  // evhttp would send the body after a HEAD too.
+  if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD) {
+    evbuffer_add(evhttp_request_get_output_buffer(request), reply.body.data(), reply.body.size());
+  }
+  evhttp_send_reply(request, reply.status, nullptr, nullptr);
+}
+
+bool IsGet(evhttp_request* request) {
+  return (evhttp_request_get_command(request) & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD)) != 0;
+}
+
+void RefuseMethod(evhttp_request* request, const char* allowed) {
+  AddHeader(request, "Allow", allowed);
+  Send(request, Refusal(kWrongMethod, fmt::format("this path takes only {}", allowed)));
+}
+
+Result<Json> ReadInput(evhttp_request* request, const Easy_Shape& shape) {
+  const std::string_view query = OrEmpty(evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request)));
+  evbuffer* body = evhttp_request_get_input_buffer(request);
+  const size_t size = evbuffer_get_length(body);
+  if (IsGet(request) ? size > 0 : !query.empty()) {
+    return Status(Status::kInvalid, "a GET takes its fields in the query, and a POST as JSON in the body");
+  }
+  if (size == 0) return TypeTexts(shape, ParseQuery(query));
+  if (size > kMaxBodyBytes) {
+    return Status(Status::kTooLarge,
+                  fmt::format("the body has {} bytes; the limit is {}", size, kMaxBodyBytes));
+  }
+  return ParseJson({reinterpret_cast<const char*>(evbuffer_pullup(body, -1)), size});
+}
+
+}  // namespace
+
+HttpApi::HttpApi(EventThread& thread, const Module& module, Listener listener, std::string token)
+    : fThread(thread),
+      fModule(module),
+      fToken(std::move(token)),
+      fOpenApi(DescribeApi(module)),
+      fHttp(evhttp_new(thread.Base()), evhttp_free) {
+  evhttp* http = fHttp.get();
+  evhttp_set_max_body_size(http, kMaxBufferedBytes);
+  evhttp_set_max_headers_size(http, kMaxHeaderBytes);
+  evhttp_set_flags(http, EVHTTP_SERVER_LINGERING_CLOSE);
+  evhttp_set_timeout(http, kIdleSeconds);
+  evhttp_set_default_content_type(http, "application/json");
+  evhttp_set_allowed_methods(http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD | EVHTTP_REQ_POST | EVHTTP_REQ_PUT |
+                                       EVHTTP_REQ_DELETE | EVHTTP_REQ_PATCH | EVHTTP_REQ_OPTIONS);
+  evhttp_set_gencb(
+      http, [](evhttp_request* request, void* self) { static_cast<HttpApi*>(self)->Route(request); }, this);
+  evhttp_bind_listener(http, listener.socket.release());
+}
+
+void HttpApi::Route(evhttp_request* request) {
+  const std::string_view path = OrEmpty(evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)));
+  const bool isProbe = path == "/healthz" || path == "/readyz";
+  if (!isProbe &&
+      !IsBearer(OrEmpty(evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization")),
+                fToken)) {
+    AddHeader(request, "WWW-Authenticate", "Bearer");
+    return Send(request,
+                Refusal(kUnauthorized,
+                        "send the API token as \"Authorization: Bearer TOKEN\"; it is api.token in the "
+                        "settings, or else the file api_token in the state folder"));
+  }
+  if (path.starts_with(kRolePrefix)) {
+    const Result<const Easy_RoleInfo*> role = fModule.FindRole(path.substr(kRolePrefix.size()));
+    return role.Ok() ? CallRole(request, **role)
+                     : Send(request, Refusal(kNoSuchThing, role.GetStatus().Message()));
+  }
+  if (!isProbe && path != "/openapi.json") {
+    return Send(request, Refusal(kNoSuchThing, "there is no such path; /openapi.json lists them all"));
+  }
+  if (!IsGet(request)) return RefuseMethod(request, "GET");
+  if (path != "/readyz") return Send(request, {HTTP_OK, isProbe ? "{}\n" : fOpenApi});
+  fModule.Dispatch(Easy_RedisGetStatus_Role, nullptr, [this, request](const Easy_Outcome& outcome) {
+    SendFromAnyThread(request, Readiness(outcome));
+  });
+}
+
+void HttpApi::CallRole(evhttp_request* request, const Easy_RoleInfo& role) {
+  if (evhttp_request_get_command(request) != EVHTTP_REQ_POST && !(role.read_only && IsGet(request))) {
+    return RefuseMethod(request, role.read_only ? "GET, POST" : "POST");
+  }
+  const Result<Json> input = ReadInput(request, role.params);
+  if (!input.Ok()) return Send(request, Refusal(input.GetStatus()));
+  const Result<RoleParams> params = RoleParams::Read(role.params, *input);
+  if (!params.Ok()) return Send(request, Refusal(params.GetStatus()));
+  fModule.Dispatch(role.code, params->Get(), [this, request, &role](const Easy_Outcome& outcome) {
+    SendFromAnyThread(request,
+                      outcome.error != QTSS_NoErr
+                          ? Refusal(outcome)
+                          : Reply{HTTP_OK, DumpJson(ResultToJson(role.result, outcome.result)) + '\n'});
+  });
+}
+
+// What the module answered from memory is still on this thread, and goes out with no hop.
+void HttpApi::SendFromAnyThread(evhttp_request* request, Reply reply) {
+  if (fThread.IsCurrent()) return Send(request, reply);
+  fThread.Post([http = std::weak_ptr(fHttp), request, reply = std::move(reply)] {
+    if (!http.expired()) Send(request, reply);
+  });
+}
+
+}  // namespace easy::stub

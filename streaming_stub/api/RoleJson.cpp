@@ -1,0 +1,172 @@
+#include "streaming_stub/api/RoleJson.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "EasyViews.h"
+#include "os/ConfigText.h"
+#include "os/Text.h"
+
+namespace easy::stub {
+namespace {
+
+constexpr size_t kShownNameBytes = 64;
+
+template <typename T>
+Status Store(char* target, T value) {
+  std::memcpy(target, &value, sizeof value);
+  return {};
+}
+
+template <typename T>
+T Fetch(const char* source) {
+  T value;
+  std::memcpy(&value, source, sizeof value);
+  return value;
+}
+
+Status Wrong(std::string_view name, std::string_view problem) {
+  return {Status::kInvalid, fmt::format("{} {}", name.substr(0, kShownNameBytes), problem)};
+}
+
+Result<const Easy_Field*> FindField(const Easy_Shape& shape, std::string_view name) {
+  for (const Easy_Field& field : Fields(shape)) {
+    if (name == field.name) return &field;
+  }
+  std::vector<std::string> names;
+  for (const Easy_Field& field : Fields(shape)) names.emplace_back(field.name);
+  return Wrong(name, "is not a known field; " + SuggestName(name, names));
+}
+
+// Some clients write every number with a fraction, so 3.0 counts.
+std::optional<int64_t> WholeNumber(const Json& value) {
+  constexpr double kLargestExact = 0x1p53;
+  if (value.is_number_unsigned() && value.get<uint64_t>() > INT64_MAX) return std::nullopt;
+  if (value.is_number_integer()) return value.get<int64_t>();
+  if (!value.is_number_float()) return std::nullopt;
+  const double number = value.get<double>();
+  if (std::abs(number) > kLargestExact || std::trunc(number) != number) return std::nullopt;
+  return static_cast<int64_t>(number);
+}
+
+Status FillAbsent(char* target, const Easy_Field& field) {
+  if ((field.flags & Easy_Required) != 0) return Wrong(field.name, "is required");
+  if (field.type == Easy_IntegerField) return Store(target, field.fallback);
+  if (field.type == Easy_BooleanField) return Store(target, field.fallback != 0);
+  return {};
+}
+
+// Text that is not of the field's type stays text, for RoleParams to refuse.
+Json TypeText(const Easy_Field& field, const std::string& text) {
+  if (field.type == Easy_IntegerField) {
+    if (const std::optional<int64_t> number = ParseInteger(text)) return *number;
+  } else if (field.type == Easy_BooleanField) {
+    if (text == "true" || text == "false") return text == "true";
+  } else if (field.type == Easy_ListField) {
+    if (Result<Json> list = ParseJson(text); list.Ok()) return std::move(*list);
+  }
+  return text;
+}
+
+Json FieldToJson(const Easy_Field& field, const char* source) {
+  if (field.type == Easy_TextField) return View(Fetch<Easy_Text>(source));
+  if (field.type == Easy_IntegerField) return Fetch<int64_t>(source);
+  if (field.type == Easy_BooleanField) return Fetch<bool>(source);
+  if (field.type != Easy_ListField) return nullptr;
+  const auto list = Fetch<Easy_List>(source);
+  Json items = Json::array();
+  for (size_t i = 0; i < list.count; ++i) items.push_back(ResultToJson(*field.item, &At<char>(list, i)));
+  return items;
+}
+
+}  // namespace
+
+Result<RoleParams> RoleParams::Read(const Easy_Shape& shape, const Json& object) {
+  if (!object.is_object()) return Wrong("the body", "must be a JSON object");
+  RoleParams params;
+  params.fRoot = params.Allocate(shape.struct_size);
+  if (Status filled = params.Fill(params.fRoot, shape, object); !filled.Ok()) return filled;
+  const auto size = static_cast<uint32_t>(shape.struct_size);
+  if (size >= sizeof size) std::memcpy(params.fRoot, &size, sizeof size);
+  return params;
+}
+
+char* RoleParams::Allocate(size_t size) { return size == 0 ? nullptr : fBlocks.emplace_front(size).data(); }
+
+Status RoleParams::Fill(char* target, const Easy_Shape& shape, const Json& object) {
+  // First, since a field that seems to be missing is most often there, misspelt.
+  for (const auto& [name, value] : object.get_ref<const Json::object_t&>()) {
+    if (const Result<const Easy_Field*> field = FindField(shape, name); !field.Ok()) return field.GetStatus();
+  }
+  for (const Easy_Field& field : Fields(shape)) {
+    const auto value = object.find(field.name);
+    Status filled = value == object.end() || value->is_null()
+                        ? FillAbsent(target + field.offset, field)
+                        : FillField(target + field.offset, field, *value);
+    if (!filled.Ok()) return filled;
+  }
+  return {};
+}
+
+Status RoleParams::FillField(char* target, const Easy_Field& field, const Json& value) {
+  switch (field.type) {
+    case Easy_TextField:
+      if (!value.is_string()) return Wrong(field.name, "must be a string");
+      return Store(target, Text(value.get_ref<const std::string&>()));
+    case Easy_IntegerField:
+      // The module cannot judge the range alone: to it, a 0 is a field left out.
+      if (const auto number = WholeNumber(value); number && *number >= field.min && *number <= field.max) {
+        return Store(target, *number);
+      }
+      return Wrong(field.name, fmt::format("must be a whole number from {} to {}", field.min, field.max));
+    case Easy_BooleanField:
+      if (!value.is_boolean()) return Wrong(field.name, "must be true or false");
+      return Store(target, value.get<bool>());
+    case Easy_ListField:
+      return FillList(target, field, value);
+    default:
+      return Wrong(field.name, "has a type that this host does not know; upgrade streaming_stub");
+  }
+}
+
+Status RoleParams::FillList(char* target, const Easy_Field& field, const Json& items) {
+  if (!items.is_array() || !std::ranges::all_of(items, &Json::is_object)) {
+    return Wrong(field.name, "must be a JSON list of objects");
+  }
+  if (std::cmp_greater(items.size(), field.max)) {
+    return {Status::kTooLarge,
+            fmt::format("{} has {} items; the limit is {}", field.name, items.size(), field.max)};
+  }
+  const size_t itemSize = field.item->struct_size;
+  char* first = Allocate(items.size() * itemSize);
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (const Status filled = Fill(first + i * itemSize, *field.item, items[i]); !filled.Ok()) {
+      return {filled.GetCode(), fmt::format("{}[{}].{}", field.name, i, filled.Message())};
+    }
+  }
+  return Store(target, Easy_List{first, items.size(), itemSize});
+}
+
+Result<Json> TypeTexts(const Easy_Shape& shape, const NamedTexts& texts) {
+  Json object = Json::object();
+  for (const auto& [name, text] : texts) {
+    const Result<const Easy_Field*> field = FindField(shape, name);
+    if (!field.Ok()) return field.GetStatus();
+    if (!IsUtf8(text)) return Wrong(name, "is not UTF-8");
+    if (!object.emplace(name, TypeText(**field, text)).second) return Wrong(name, "is given twice");
+  }
+  return object;
+}
+
+Json ResultToJson(const Easy_Shape& shape, const void* result) {
+  Json object = Json::object();
+  if (result == nullptr) return object;
+  for (const Easy_Field& field : Fields(shape)) {
+    object.emplace(field.name, FieldToJson(field, static_cast<const char*>(result) + field.offset));
+  }
+  return object;
+}
+
+}  // namespace easy::stub

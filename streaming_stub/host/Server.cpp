@@ -1,0 +1,113 @@
+#include "streaming_stub/host/Server.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "streaming_stub/host/Address.h"
+#include "streaming_stub/host/StateFolder.h"
+
+namespace easy::stub {
+namespace {
+
+// After the module has completed its last calls, their replies have this long to leave.
+constexpr Milliseconds kFarewell{50};
+
+}  // namespace
+
+Server::Server(Settings settings, Module& module)
+    : fSettings(std::move(settings)),
+      fModule(module),
+      fSignals(fThread, [this](int number) { number == SIGHUP ? Reload() : Stop(); }),
+      fKeeper(fThread, [this] { return KeepAlive(); }) {}
+
+Server::~Server() { fModule.Shutdown(); }
+
+Status Server::Serve(const ModulePrefs& prefs) {
+  SetLogLevel(fSettings.logLevel);
+  RaiseDescriptorLimit();
+  fTtlInterval = prefs.ttlInterval;
+  if (Status started = Start(!prefs.namesRedis); !started.Ok()) return started;
+  fKeeper.Wake();
+  fThread.Loop();
+  return {};
+}
+
+Status Server::Start(bool needsRedis) {
+  Result<FileDescriptor> lock = ClaimStateFolder(fSettings.stateDir);
+  if (!lock.Ok()) return lock.GetStatus();
+  fStateLock = std::move(*lock);
+  const Result<std::string> token = FindOrMakeApiToken(fSettings);
+  if (!token.Ok()) return token.GetStatus();
+
+  Result<Listener> api = Listener::Open(fThread, fSettings.apiListen, "api.listen");
+  if (!api.Ok()) return api.GetStatus();
+  const Endpoint apiAddress = api->bound;
+  if (Status started = StartModule(needsRedis, {fSettings.advertise, apiAddress.port}); !started.Ok())
+    return started;
+  fApi = std::make_unique<HttpApi>(fThread, fModule, std::move(*api), *token);
+
+  if (Status noted = NoteAddress(fSettings.stateDir, "api.listen", apiAddress); !noted.Ok()) return noted;
+  Log(Level::kInfo, "serving the API on http://{}, with the token in {}", apiAddress.ToString(),
+      fSettings.apiToken.empty() ? TokenFile(fSettings.stateDir) : "api.token");
+  return {};
+}
+
+Status Server::StartModule(bool needsRedis, const Endpoint& node) {
+  if (needsRedis) {
+    const std::string folder = fSettings.stateDir + "/redis";
+    Result<std::unique_ptr<PrivateRedis>> redis = PrivateRedis::Start(fThread, folder);
+    if (!redis.Ok()) return redis.GetStatus();
+    fRedis = std::move(*redis);
+    Log(Level::kInfo, "no Redis is named, so a private one is running in {}", folder);
+  }
+  return fModule.Initialize(fSettings, node, fRedis ? fRedis->Url() : "", [](QTSS_Role, const void*) {})
+      .GetStatus();
+}
+
+// Changes nothing unless all of it is good.
+Status Server::Apply(const Settings& settings) {
+  Settings inForce = settings;
+  inForce.stateDir = fSettings.stateDir;
+  const Result<std::string> token = FindOrMakeApiToken(inForce);
+  if (!token.Ok()) return token.GetStatus();
+  const Result<ModulePrefs> prefs = fModule.RereadPrefs(settings);
+  if (!prefs.Ok()) return prefs.GetStatus();
+
+  fApi->SetToken(*token);
+  fTtlInterval = prefs->ttlInterval;
+  fKeeper.Wake();
+  SetLogLevel(settings.logLevel);
+
+  std::vector<std::string> waiting = fSettings.NeedingRestart(settings);
+  if (!prefs->needsRestart.empty()) waiting.push_back(prefs->needsRestart);
+  if (!waiting.empty()) Log(Level::kWarning, "these changes need a restart: {}", fmt::join(waiting, ", "));
+  return {};
+}
+
+void Server::Reload() {
+  if (fStopAt) return;
+  const Result<Settings> settings = Settings::Load(fSettings.file);
+  const Status applied = settings.Ok() ? Apply(*settings) : settings.GetStatus();
+  if (!applied.Ok()) return Log(Level::kError, "the old settings stay: {}", applied.Message());
+  Log(Level::kInfo, "reloaded {}", fSettings.file.empty() ? TokenFile(fSettings.stateDir) : fSettings.file);
+}
+
+void Server::Stop() {
+  if (fStopAt) return;
+  LogLine(Level::kInfo, "stopping");
+  fModule.Shutdown();
+  fStopAt = Now() + kFarewell;
+  fKeeper.Wake();
+}
+
+TimePoint Server::KeepAlive() {
+  if (fStopAt) {
+    if (Now() >= *fStopAt) fThread.Stop();
+    return *fStopAt;
+  }
+  fModule.Dispatch(Easy_RedisTTL_Role, nullptr);
+  return Now() + fTtlInterval;
+}
+
+}  // namespace easy::stub

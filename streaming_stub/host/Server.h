@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include "streaming_stub/api/HttpApi.h"
+#include "streaming_stub/host/Module.h"
+#include "streaming_stub/host/PrivateRedis.h"
+#include "streaming_stub/host/Signals.h"
+
+namespace easy::stub {
+
+// The running host: its listeners, its module and perhaps its own Redis, all on the main thread.
+class Server {
+ public:
+  Server(Settings settings, Module& module);
+  // Shuts the module down, as its callbacks lead here.
+  ~Server();
+
+  // Until SIGTERM or SIGINT. `prefs` is the module's verdict on the settings.
+  Status Serve(const ModulePrefs& prefs);
+
+ private:
+  Status Start(bool needsRedis);
+  Status StartModule(bool needsRedis, const Endpoint& node);
+  Status Apply(const Settings& settings);
+  void Reload();
+  void Stop();
+  TimePoint KeepAlive();
+
+  const Settings fSettings;  // as at the start
+  Module& fModule;
+  Milliseconds fTtlInterval{0};
+  std::optional<TimePoint> fStopAt;
+
+  FileDescriptor fStateLock;
+  EventThread fThread;
+  Signals fSignals;
+  FunctionTask fKeeper;
+  std::unique_ptr<PrivateRedis> fRedis;
+  std::unique_ptr<HttpApi> fApi;
+};
+
+}  // namespace easy::stub

@@ -1,0 +1,79 @@
+#include "streaming_stub/host/Settings.h"
+
+#include <algorithm>
+#include <array>
+
+#include "os/File.h"
+#include "os/YamlTree.h"
+#include "streaming_stub/host/Address.h"
+
+namespace easy::stub {
+namespace {
+
+constexpr std::array<std::string_view, 3> kFixedKeys{"state_dir", "advertise", "api.listen"};
+
+void ReadLogLevel(const ConfigSection& top, Level& level) {
+  constexpr std::array<std::string_view, 4> kNames{"debug", "info", "warning", "error"};
+  std::string name(kNames[static_cast<size_t>(level)]);
+  top.Read("log_level", name);
+  const auto* known = std::ranges::find(kNames, name);
+  if (known == kNames.end()) return top.Fail("log_level", "must be debug, info, warning or error");
+  level = static_cast<Level>(known - kNames.begin());
+}
+
+// An empty secret is refused, not taken as none: it is most often a template that was not filled in.
+void ReadSecret(const ConfigSection& section, std::string_view key, std::string& secret) {
+  section.Read(key, secret);
+  if (section.Has(key) && secret.empty()) section.Fail(key, "is empty; give it a value, or remove the key");
+}
+
+void ReadApi(const ConfigSection& api, Settings& settings) {
+  api.Read("listen", settings.apiListen);
+  ReadSecret(api, "token", settings.apiToken);
+  if (settings.apiToken.starts_with(' ') || settings.apiToken.ends_with(' ')) {
+    api.Fail("token", "begins or ends with a space, which an HTTP header cannot carry; remove it");
+  }
+}
+
+void ReadAdvertise(const ConfigSection& top, Settings& settings) {
+  settings.advertise = settings.apiListen.host;
+  top.Read("advertise", settings.advertise);
+  const std::string& host = settings.advertise;
+  if (!top.Has("advertise") && IsWildcard(settings.apiListen.host)) {
+    top.Fail("advertise", "is needed with a wildcard listener; set it to the address that others reach");
+  } else if (IsWildcard(host) || (!IpAddress::Parse(host) && !Endpoint::Parse(host + ":1").Ok())) {
+    top.Fail("advertise", "must be one address or host name that others can reach, with no port");
+  }
+}
+
+}  // namespace
+
+Result<Settings> Settings::Load(const std::string& file) {
+  if (file.empty()) return Parse({}, file);
+  Result<std::string> yaml = ReadFile(file, kMaxYamlBytes);
+  if (!yaml.Ok()) return yaml.GetStatus();
+  return Parse(std::move(*yaml), file);
+}
+
+Result<Settings> Settings::Parse(std::string yaml, const std::string& file) {
+  Settings settings{.file = file, .yaml = std::move(yaml)};
+  const ConfigSection top = ConfigSection::Parse(settings.yaml, file);
+  top.ReadPath("state_dir", settings.stateDir);
+  if (settings.stateDir.empty()) top.Fail("state_dir", "is empty; name a folder, or remove the key");
+  ReadLogLevel(top, settings.logLevel);
+  ReadApi(top.Section("api"), settings);
+  ReadAdvertise(top, settings);
+  top.Section("modules").Skip("EasyRedisModule");
+  Result<ConfigValues> values = top.Finish();
+  if (!values.Ok()) return values.GetStatus();
+  settings.values = std::move(*values);
+  return settings;
+}
+
+std::vector<std::string> Settings::NeedingRestart(const Settings& wanted) const {
+  std::vector<std::string> keys = ChangedKeys(values, wanted.values);
+  std::erase_if(keys, [](const std::string& key) { return std::ranges::count(kFixedKeys, key) == 0; });
+  return keys;
+}
+
+}  // namespace easy::stub

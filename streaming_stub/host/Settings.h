@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "os/Config.h"
+#include "streaming_stub/host/Log.h"
+
+namespace easy::stub {
+
+// Where in the file the module's keys are. It judges them itself.
+constexpr std::string_view kModuleSection = "modules.EasyRedisModule";
+
+// The host's part of the configuration file, with the file's text for the module to read its own.
+struct Settings {
+  // The defaults, if `file` is empty.
+  static Result<Settings> Load(const std::string& file);
+  static Result<Settings> Parse(std::string yaml, const std::string& file);
+
+  // The keys in which `wanted` differs from these, and which a running server cannot change.
+  std::vector<std::string> NeedingRestart(const Settings& wanted) const;
+
+  std::string file;
+  std::string yaml;
+  ConfigValues values;
+
+  std::string stateDir = "state";
+  std::string advertise;
+  Level logLevel = Level::kInfo;
+  Endpoint apiListen{"127.0.0.1", 10080};
+  std::string apiToken;  // empty for the one in the state folder
+};
+
+}  // namespace easy::stub

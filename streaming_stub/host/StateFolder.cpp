@@ -1,0 +1,82 @@
+#include "streaming_stub/host/StateFolder.h"
+
+#include <openssl/crypto.h>
+#include <strings.h>
+
+#include <filesystem>
+
+#include "os/Text.h"
+#include "streaming_stub/host/Address.h"
+
+namespace easy::stub {
+namespace {
+
+constexpr size_t kTokenBytes = 24;
+constexpr size_t kMaxLineBytes = 4096;
+
+Result<std::string> ReadLine(const std::string& path) {
+  Result<std::string> line = ReadFile(path, kMaxLineBytes);
+  if (!line.Ok()) return line;
+  line->erase(line->find_last_not_of(" \t\r\n") + 1);
+  if (!line->empty()) return line;
+  return Status(Status::kFailed, fmt::format("{} is empty; remove it, and the server makes a new one", path));
+}
+
+}  // namespace
+
+Status MakePrivateFolder(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
+  if (!error) return {};
+  return {Status::kFailed, fmt::format("cannot make the folder {}: {}", path, error.message())};
+}
+
+Result<FileDescriptor> ClaimStateFolder(const std::string& folder) {
+  const Status made = MakePrivateFolder(folder);
+  Result<FileDescriptor> lock = made.Ok() ? LockFile(folder + "/host.lock") : made;
+  if (lock.Ok()) return lock;
+  const bool taken = lock.GetStatus().GetCode() == Status::kExhausted;
+  return Status(Status::kFailed,
+                taken ? fmt::format("another server is using {}; stop it, or change state_dir", folder)
+                      : lock.GetStatus().Message() + "; set state_dir to a folder that this user can write");
+}
+
+std::string TokenFile(const std::string& folder) { return folder + "/api_token"; }
+
+Result<std::string> FindApiToken(const Settings& settings) {
+  return settings.apiToken.empty() ? ReadLine(TokenFile(settings.stateDir)) : settings.apiToken;
+}
+
+Result<std::string> FindOrMakeApiToken(const Settings& settings) {
+  Result<std::string> found = FindApiToken(settings);
+  if (found.GetStatus().GetCode() != Status::kNotFound) return found;
+  const std::string token = RandomHex(kTokenBytes);
+  if (Status written = WriteFileAtomically(TokenFile(settings.stateDir), token + '\n'); !written.Ok())
+    return written;
+  return token;
+}
+
+Status NoteAddress(const std::string& folder, std::string_view key, const Endpoint& bound) {
+  return WriteFileAtomically(fmt::format("{}/{}", folder, key), FromThisMachine(bound).ToString() + '\n');
+}
+
+Result<Endpoint> FindAddress(const std::string& folder, std::string_view key, const Endpoint& listen) {
+  if (listen.port != 0) return FromThisMachine(listen);
+  const Result<std::string> noted = ReadLine(fmt::format("{}/{}", folder, key));
+  if (!noted.Ok()) return noted.GetStatus();
+  return Endpoint::Parse(*noted);
+}
+
+bool IsSecret(std::string_view offered, std::string_view secret) {
+  return offered.size() == secret.size() && CRYPTO_memcmp(offered.data(), secret.data(), secret.size()) == 0;
+}
+
+bool IsBearer(std::string_view header, std::string_view token) {
+  constexpr std::string_view kScheme = "Bearer ";
+  const size_t start = header.find_first_not_of(' ', kScheme.size());
+  return start != std::string_view::npos && strncasecmp(header.data(), kScheme.data(), kScheme.size()) == 0 &&
+         IsSecret(header.substr(start), token);
+}
+
+}  // namespace easy::stub
