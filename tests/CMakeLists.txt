@@ -34,6 +34,11 @@ easy_test(unit_tests unit LABEL sanitize easy_task $<TARGET_NAME_IF_EXISTS:easy_
 easy_test(integration_tests integration LABEL sanitize)
 easy_test(fault_tests faults LABEL slow)
 
+# One test installs this build, and compiles a C host against it.
+set_property(SOURCE integration/AbiTest.cpp PROPERTY COMPILE_DEFINITIONS EASY_CMAKE="${CMAKE_COMMAND}"
+             EASY_BUILD_DIR="${PROJECT_BINARY_DIR}" EASY_C_COMPILER="${CMAKE_C_COMPILER}"
+             EASY_SANITIZE="${EASY_SANITIZE}")
+
 foreach(folder stub fuzz)
   if(EASY_TESTS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})

@@ -2,6 +2,8 @@
 
 #include <poll.h>
 
+#include <algorithm>
+
 namespace easy::test {
 namespace {
 
@@ -13,6 +15,14 @@ std::string NameIn(std::string_view request) {
   return std::string(request.substr(start, request.find('\r', start) - start));
 }
 
+bool Send(const FileDescriptor& socket, const FaultProxy::Chunk& chunk) {
+  if (!chunk.trickle) return SendAll(socket, chunk.bytes);
+  return std::ranges::all_of(chunk.bytes, [&socket](const char& byte) {
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+    return SendAll(socket, {&byte, 1});
+  });
+}
+
 }  // namespace
 
 FaultProxy::FaultProxy(uint16_t target)
@@ -21,6 +31,8 @@ FaultProxy::FaultProxy(uint16_t target)
 void FaultProxy::SetRule(Rule rule) {
   const std::lock_guard lock(fMutex);
   fRule = std::move(rule);
+  ++fRuleChanges;
+  fRuleChanges.notify_all();
 }
 
 void FaultProxy::SilenceLinks(const std::string& name) {
@@ -32,8 +44,10 @@ void FaultProxy::SilenceLinks(const std::string& name) {
 void FaultProxy::Apply(Chunk& chunk) {
   std::unique_lock lock(fMutex);
   const Rule rule = fRule;
+  const int changes = fRuleChanges;
   lock.unlock();
   if (rule) rule(chunk);
+  if (chunk.hold) fRuleChanges.wait(changes);
 }
 
 void FaultProxy::Relay(const FileDescriptor& client) {
@@ -49,7 +63,7 @@ void FaultProxy::Relay(const FileDescriptor& client) {
     if (toServer && name.empty()) name = NameIn(bytes);
     Chunk chunk{link, name, toServer, std::move(bytes)};
     Apply(chunk);
-    if (!SendAll(toServer ? server : client, chunk.bytes) || chunk.cut) return;
+    if (!Send(toServer ? server : client, chunk) || chunk.cut) return;
   }
 }
 

@@ -17,13 +17,19 @@ class FaultProxy {
     int link;               // counts connections from 1
     std::string_view name;  // what the connection has called itself with SETNAME, if anything
     bool toServer;
-    std::string bytes;  // a rule may change these...
-    bool cut = false;   // ...and have the link closed once they are sent
+    // A rule may change the rest.
+    std::string bytes;
+    bool hold = false;     // stop the link until the rule is replaced; the bytes are sent then
+    bool trickle = false;  // send them one at a time
+    bool cut = false;      // close the link once they are sent
+
+    bool Has(std::string_view text) const { return bytes.find(text) != std::string::npos; }
   };
   // Runs on the link's own thread, and holds that link up while it does.
   using Rule = std::function<void(Chunk&)>;
 
   explicit FaultProxy(uint16_t target);
+  ~FaultProxy() { SetRule(nullptr); }
 
   uint16_t Port() const { return fServer.Port(); }
   std::string Url() const { return fServer.Url(); }
@@ -44,6 +50,7 @@ class FaultProxy {
   std::atomic<int> fLinks = 0;
   std::mutex fMutex;
   Rule fRule;
+  std::atomic<int> fRuleChanges = 0;
   TcpServer fServer;
 };
 

@@ -1,5 +1,7 @@
 #include "tests/support/TcpServer.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 #include <cerrno>
@@ -23,6 +25,8 @@ void TcpServer::Accept() {
     FileDescriptor socket(accept4(fListener.Get(), nullptr, nullptr, SOCK_CLOEXEC));
     if (!socket.IsOpen() && errno == EINVAL) return;
     if (!socket.IsOpen()) continue;
+    const int on = 1;
+    setsockopt(socket.Get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     ++fAccepted;
     fConnections.remove_if([](const Connection& connection) { return connection.ended.load(); });
     Connection& connection = fConnections.emplace_back();
