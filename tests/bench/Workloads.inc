@@ -1,0 +1,12 @@
+// One line a workload: its name, its function in workloads/, when it runs, and what it measures.
+WORKLOAD("heartbeat", Heartbeat, kByDefault, "Redis CPU for 4,000 devices that repeat a heartbeat every TTL/5")
+WORKLOAD("register", Register, kByDefault, "SetDevice, each a new session, 256 in flight")
+WORKLOAD("register_blocking_1", RegisterBlocking1, kByDefault, "SetDevice from 1 blocking thread")
+WORKLOAD("register_blocking_16", RegisterBlocking16, kByDefault, "SetDevice from 16 blocking threads")
+WORKLOAD("lookup_hot", LookupHot, kByDefault, "GetAssociatedDarwin over 10,000 live streams being refreshed")
+WORKLOAD("lookup_cold", LookupCold, kByDefault, "GetAssociatedDarwin, each live stream asked for once")
+WORKLOAD("place", Place, kByDefault, "GetAssociatedDarwin for new streams; 100,000 devices, 20 nodes")
+WORKLOAD("http_lookup", HttpLookup, kByDefault, "hot lookups through the HTTP API of streaming_stub")
+WORKLOAD("recovery", Recovery, kWhenNamed, "how soon calls succeed again after each kind of fault")
+WORKLOAD("outage", Outage, kWhenNamed, "memory through 60 s without Redis, under load")
+WORKLOAD("expiry", Expiry, kWhenNamed, "Redis's slowest command while 20,000 of 200,000 devices expire")

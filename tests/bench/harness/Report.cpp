@@ -1,0 +1,123 @@
+#include "tests/bench/harness/Report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+
+namespace easy::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Column {
+  double Sample::*value;
+  const char* heading;
+  const char* jsonName;
+  int decimals;
+};
+
+constexpr std::array<Column, 6> kColumns{{
+    {&Sample::perSecond, "ops/s", "ops_per_s", 0},
+    {&Sample::redisCommands, "commands/op", "redis_commands_per_op", 3},
+    {&Sample::redisMicroseconds, "Redis us/op", "redis_cpu_us_per_op", 3},
+    {&Sample::ownMicroseconds, "own us/op", "own_cpu_us_per_op", 2},
+    {&Sample::p50Microseconds, "p50 us", "p50_us", 1},
+    {&Sample::p99Microseconds, "p99 us", "p99_us", 1},
+}};
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+double Median(const Standing& standing, double Sample::*value) {
+  std::vector<double> values;
+  for (const Sample& sample : standing.samples) values.push_back(sample.*value);
+  return Median(std::move(values));
+}
+
+// How many times better the module did, if this is a baseline and both took part.
+std::optional<double> Ratio(const WorkloadReport& report, const Standing& baseline) {
+  const Standing& module = report.standings.front();
+  if (&baseline == &module || module.samples.empty() || baseline.samples.empty()) return std::nullopt;
+  if (!report.byRedisCpu) return Median(module, &Sample::perSecond) / Median(baseline, &Sample::perSecond);
+  return Median(baseline, &Sample::redisMicroseconds) / Median(module, &Sample::redisMicroseconds);
+}
+
+std::string Row(const WorkloadReport& report, const Standing& standing) {
+  std::string row = fmt::format("  {:<18}", standing.name);
+  if (!standing.absence.empty()) return row + " left out: " + standing.absence + "\n";
+  if (standing.samples.empty()) return "";
+  for (const Column& column : kColumns) {
+    row += fmt::format("{:>12.{}f}", Median(standing, column.value), column.decimals);
+  }
+  if (const std::optional<double> ratio = Ratio(report, standing)) {
+    row += fmt::format("{:>10.2f}x", *ratio);
+    const char* verdict = *ratio >= standing.target ? "met" : "MISSED";
+    if (standing.target != 0) row += fmt::format("  target {}x {}", standing.target, verdict);
+  }
+  return row + "\n";
+}
+
+std::string Row(const Figure& figure) {
+  const double worst = std::ranges::max(figure.values);
+  std::string row =
+      fmt::format("  {:<58}{:>10.1f}{:>10.1f} {:<6}", figure.name, Median(figure.values), worst, figure.unit);
+  const char* verdict = worst <= figure.limit ? "met" : "MISSED";
+  if (figure.limit != 0) row += fmt::format(" limit {} {}", figure.limit, verdict);
+  return row + "\n";
+}
+
+Json Medians(const Standing& standing) {
+  Json medians;
+  for (const Column& column : kColumns) medians[column.jsonName] = Median(standing, column.value);
+  return medians;
+}
+
+Json Entry(const WorkloadReport& report, const Standing& baseline, double ratio) {
+  return {{"workload", report.workload},
+          {"baseline", baseline.name},
+          {"ratio", ratio},
+          {"target", baseline.target != 0 ? Json(baseline.target) : Json()},
+          {"rounds", baseline.samples.size()},
+          {"ours", Medians(report.standings.front())},
+          {"theirs", Medians(baseline)}};
+}
+
+Json Entry(const WorkloadReport& report, const Figure& figure) {
+  Json entry = {{"workload", report.workload}, {"figure", figure.name}, {"unit", figure.unit}};
+  entry["median"] = Median(figure.values);
+  entry["values"] = figure.values;
+  if (figure.limit != 0) entry["limit"] = figure.limit;
+  return entry;
+}
+
+}  // namespace
+
+std::string AsTable(const WorkloadReport& report) {
+  std::string table;
+  if (!report.standings.empty()) {
+    table += std::string(20, ' ');
+    for (const Column& column : kColumns) table += fmt::format("{:>12}", column.heading);
+    table += report.byRedisCpu ? "      ratio of Redis CPU\n" : "      ratio\n";
+  }
+  for (const Standing& standing : report.standings) table += Row(report, standing);
+  if (!report.figures.empty()) table += fmt::format("{:>70}{:>10}\n", "median", "worst");
+  for (const Figure& figure : report.figures) table += Row(figure);
+  return table;
+}
+
+std::string AsJson(const std::vector<WorkloadReport>& reports) {
+  Json list = Json::array();
+  for (const WorkloadReport& report : reports) {
+    for (const Standing& standing : report.standings) {
+      if (const auto ratio = Ratio(report, standing)) list.push_back(Entry(report, standing, *ratio));
+    }
+    for (const Figure& figure : report.figures) list.push_back(Entry(report, figure));
+  }
+  return list.dump(2) + "\n";
+}
+
+}  // namespace easy::bench
