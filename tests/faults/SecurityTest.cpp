@@ -1,0 +1,125 @@
+// TLS, and the smallest ACL.
+#include "tests/support/ModuleTest.h"
+#include "tests/support/Paths.h"
+
+namespace easy::test {
+namespace {
+
+class TlsTest : public ModuleTest {
+ protected:
+  static std::string Yaml(const std::string& host, uint16_t port, const std::string& tls) {
+    return RedisYaml("rediss://" + host + ":" + std::to_string(port), "password: s3cret, tls: " + tls);
+  }
+
+  // The module names the cause, and nothing of ours crosses the wire in plain text.
+  void ExpectRefusal(const std::string& host, const std::string& tls, const std::string& cause) {
+    const auto leaked = std::make_shared<std::atomic<bool>>();
+    Proxy().SetRule([leaked](const FaultProxy::Chunk& chunk) {
+      if (chunk.Has("s3cret") || chunk.Has("HELLO")) *leaked = true;
+    });
+    LoadedModule& module = Load(Yaml(host, Proxy().Port(), tls));
+    ExpectCause(module, cause);
+    EXPECT_EQ(module.SetDevice({"cam"}), QTSS_NotConnected);
+    EXPECT_THROUGHOUT(2s, !*leaked);
+    EXPECT_THAT(module.Log(Easy_LogWarning), testing::Contains(ContainsRegex(cause)).Times(1));
+  }
+};
+
+TEST_F(TlsTest, AnUnknownAuthorityIsRefused) {
+  Deploy<SingleServer>({.tls = &Tls()});
+  const Certificates stranger;
+  ExpectRefusal("127.0.0.1", stranger.Yaml(), "not trusted");
+  ExpectRefusal("127.0.0.1", "{}", "not trusted");
+}
+
+TEST_F(TlsTest, ACertificateForAnotherNameIsRefusedUnlessThatNameIsSet) {
+  const Certificates elsewhere("DNS:redis.example.org");
+  Deploy<SingleServer>({.config = "tls-auth-clients no", .password = "s3cret", .tls = &elsewhere});
+  ExpectRefusal("127.0.0.1", elsewhere.Yaml(), "mismatch");
+  ExpectRefusal("localhost", elsewhere.Yaml(), "mismatch");
+  for (const std::string& tls :
+       Words{"{server_name: redis.example.org, ca_file: " + elsewhere.CaFile() + "}", "{verify: false}"}) {
+    EXPECT_EVENTUALLY(Serves(StartWith(Yaml("127.0.0.1", Server().Port(), tls))));
+  }
+}
+
+TEST_F(TlsTest, AMissingClientCertificateIsNamed) {
+  Deploy<SingleServer>({.tls = &Tls()});
+  ExpectRefusal("localhost", "{ca_file: " + Tls().CaFile() + "}", "client certificate");
+}
+
+TEST_F(TlsTest, TlsToAPlainPortIsNamedAndNeverFallsBack) {
+  ExpectRefusal("127.0.0.1", Tls().Yaml(), "plain port");
+}
+
+TEST_F(TlsTest, PlainTextToATlsPortIsNamed) {
+  Deploy<SingleServer>({.tls = &Tls()});
+  ExpectCause(Load(RedisYaml("redis://" + Server().Address())), "rediss://");
+}
+
+TEST_F(TlsTest, AnUnusableFileIsRefusedAtTheStart) {
+  const Certificates other;
+  LoadedModule module;
+  const auto refusal = [&](const std::string& tls) {
+    return module.Initialize(Yaml("127.0.0.1", FreePort(), tls)).message;
+  };
+  EXPECT_THAT(refusal("{ca_file: " + Tls().CaFile() + ".missing}"), HasSubstr("ca_file"));
+  EXPECT_THAT(refusal("{cert_file: " + Tls().CertFile() + ", key_file: " + other.KeyFile() + "}"),
+              HasSubstr("key_file"));
+}
+
+class SecuredTest : public TopologyTest {
+ protected:
+  // Uses every role, and the paths that only faults and timers lead to.
+  void Exercise(const std::string& yaml) {
+    LoadedModule& first = StartWith(yaml + "device_ttl: 4s\nnode_ttl: 1m");
+    LoadedModule& second = StartWith(yaml + "node_ttl: 1m");
+    Device nvr{"nvr", "s1"};
+    for (int i = 0; i < 5000; ++i) nvr.channels.push_back({i, "a name that fills several TLS records"});
+    EXPECT_OK(first.SetDevice(nvr));
+    nvr.session = "s2";
+    EXPECT_OK(second.SetDevice(nvr));
+    EXPECT_EVENTUALLY(first.Superseded().size() == 1);
+    EXPECT_TRUE(first.GetDevice("nvr")->channels == nvr.channels);
+    EXPECT_OK(first.GetAssociatedCMS("nvr"));
+    EXPECT_OK(first.SetMediaNode({.node = "b", .kind = "mediamtx"}));
+    Report(first, {{"a", 0}});
+    EXPECT_OK(first.GetAssociatedDarwin("nvr"));
+    for (const bool on : {true, false}) {
+      EXPECT_OK(first.DrainMediaNode("b", on));
+      EXPECT_OK(first.UpdateStreamInfo({"nvr", 1, "a", on}));
+      Report(first, {{"a", 1}});
+      EXPECT_EVENTUALLY(second.GetAssociatedDarwin("nvr")->isOn == on);
+    }
+    EXPECT_THROUGHOUT(4s, first.SetDevice({"renewed", "s"}).Ok());
+    Redis().RunOnMasters({"FLUSHALL"});
+    EXPECT_EVENTUALLY(first.SetDevice({"renewed", "s"}).Ok() && ListSerials(second).size() == 2);
+    EXPECT_TRUE(second.DelDevice("nvr", "s2").value);
+    for (LoadedModule* module : {&first, &second}) {
+      EXPECT_TRUE(module->GetStatus().tracking);
+      EXPECT_OK(module->Shutdown());
+      EXPECT_THAT(Complaints(*module, "permission"), IsEmpty());
+    }
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Every, SecuredTest, testing::Values("single", "sentinel", "cluster"),
+                         SecuredTest::Name);
+
+TEST_P(SecuredTest, WorksWithPasswordsOurOwnAuthorityAndClientCertificates) {
+  Exercise(DeployTopology({.password = "s3cret", .tls = &Tls()}).Yaml(kLongTimeout));
+}
+
+TEST_P(SecuredTest, TheShippedAclIsEnough) {
+  const std::string config = "include " + SourcePath("conf/redis-acl.conf") + "\n";
+  Deployment& redis = DeployTopology({.config = config});
+  for (RedisServer& server : redis.Servers()) server.Run({"ACL", "SETUSER", "easyredis", ">s3cret"});
+  Exercise(redis.Yaml(kLongTimeout + ", username: easyredis, password: s3cret"));
+  for (RedisServer& server : redis.Servers()) {
+    for (const RedisReply& denial : server.Run({"ACL", "LOG"}).items)
+      ADD_FAILURE() << denial.Fields()["object"];
+  }
+}
+
+}  // namespace
+}  // namespace easy::test
