@@ -91,7 +91,7 @@ std::string SuggestName(std::string_view name, const std::vector<std::string>& k
   name = name.substr(0, 64);
   const auto distance = [name](const std::string& each) { return EditDistance(name, each); };
   const auto nearest = std::ranges::min_element(known, {}, distance);
-  if (distance(*nearest) <= (name.size() > 4 ? 2U : 1U)) return fmt::format("did you mean {}?", *nearest);
+  if (distance(*nearest) <= (name.size() > 3 ? 2U : 1U)) return fmt::format("did you mean {}?", *nearest);
   return fmt::format("use one of: {}", fmt::join(known, ", "));
 }
 

@@ -1,0 +1,11 @@
+# One of several nodes on one Redis. Give each node its own address, and all the same token.
+state_dir: /var/lib/streaming_stub
+advertise: 192.0.2.10
+api:
+  listen: 0.0.0.0:10080
+  token: ${API_TOKEN}
+modules:
+  EasyRedisModule:
+    redis:
+      url: redis://192.0.2.5:6379/0
+      password: ${REDIS_PASSWORD}

@@ -1,0 +1,75 @@
+# Every setting at its default. Keys that have no default are commented out. All are optional.
+# Relative paths start from this file's folder, and ${NAME} in a value reads the environment.
+# Check a file with `streaming_stub check -c FILE`; SIGHUP makes a running server read it again.
+
+# Holds this node's id, the generated API token and the private Redis. One server a folder.
+state_dir: state
+
+# The address that other servers are given for this node. It is the listener's own unless set here,
+# and must be set when a listener is 0.0.0.0 or [::].
+# advertise: 192.0.2.10
+
+# debug, info, warning or error. The log goes to standard error.
+log_level: info
+
+api:
+  # Plain HTTP: put a TLS proxy in front before it leaves a network that you trust.
+  listen: 127.0.0.1:10080
+  # Clients send it as "Authorization: Bearer TOKEN". Generated into state_dir/api_token when absent.
+  # token: ${API_TOKEN}
+
+modules:
+  EasyRedisModule:
+    redis:
+      # With neither url nor sentinel, the host runs a private Redis in state_dir.
+      # Also rediss://host for TLS and unix:///path?db=0. A Cluster is recognised from any member.
+      # url: redis://127.0.0.1:6379/0
+      # username: cms
+      # password: ${REDIS_PASSWORD}
+
+      # Goes before every key. Leave it empty to share a Redis with EasyCMS or EasyDarwin servers.
+      key_prefix: ""
+      # How long a call waits for Redis.
+      timeout: 1s
+
+      # In place of url. The username and password here are the Sentinels' own.
+      sentinel:
+        # master: cms
+        # addresses: [192.0.2.1:26379, 192.0.2.2:26379, 192.0.2.3:26379]
+        # username: watcher
+        # password: ${SENTINEL_PASSWORD}
+        db: 0
+        tls: false
+
+      tls:
+        # The system's authorities are trusted when ca_file is absent.
+        # ca_file: ca.pem
+        # For a Redis that asks for a client certificate.
+        # cert_file: client.pem
+        # key_file: client.key
+        # The name in the server's certificate, if it is not the host that is dialled.
+        # server_name: redis.example.com
+        verify: true
+
+    # For each Redis master.
+    pool:
+      # Connections opened at the start.
+      warm: 16
+      # A connection that is given back while this many are idle is closed.
+      max_idle: 64
+      max_total: 128
+      # Requests that may share one loan of a connection. 1 turns pipelining and batching off.
+      pipeline_depth: 64
+      # Calls that may wait at once, in the whole module. Further ones fail at once.
+      max_pending: 65536
+
+    # A device is online for this long after its last heartbeat.
+    device_ttl: 150s
+    # A stream is live for this long after its last report.
+    stream_ttl: 150s
+    # A control or media node is alive for this long after its last report.
+    node_ttl: 15s
+    # A media node is held for a stream that has not arrived for this long.
+    reservation_ttl: 15s
+    # Memory for cached routes. 0 turns the cache off.
+    cache_mb: 64
