@@ -17,6 +17,7 @@ class [[nodiscard]] Status {
     kNotFound,        // no such thing
     kSuperseded,      // a newer owner
     kExhausted,       // nothing left to give
+    kRefused,         // by the device
     kNotSent,         // certainly had no effect
     kOutcomeUnknown,  // may have had its effect
     kFailed,          // refused by Redis or the system

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <openssl/rand.h>
-#include <utf8/core.h>
+#include <utf8/unchecked.h>
 
 #include <charconv>
 #include <stdexcept>
@@ -19,6 +19,20 @@ std::optional<int64_t> ParseInteger(std::string_view text) {
 }
 
 bool IsUtf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
+
+std::string ToUtf8(std::string_view bytes) {
+  std::string text;
+  utf8::unchecked::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(text));
+  return text;
+}
+
+bool HasControlCharacter(std::string_view text) {
+  for (auto next = text.begin(); next != text.end();) {
+    const uint32_t character = utf8::unchecked::next(next);
+    if (character < 0x20 || (character >= 0x7f && character < 0xa0)) return true;
+  }
+  return false;
+}
 
 std::string RandomHex(size_t bytes) {
   std::vector<unsigned char> random(bytes);

@@ -11,6 +11,10 @@ namespace easy {
 std::optional<int64_t> ParseInteger(std::string_view text);
 
 bool IsUtf8(std::string_view text);
+// With U+FFFD in place of what is not.
+std::string ToUtf8(std::string_view bytes);
+// `text` must be UTF-8.
+bool HasControlCharacter(std::string_view text);
 
 // `bytes` unguessable bytes as lower-case hex.
 std::string RandomHex(size_t bytes);

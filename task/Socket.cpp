@@ -67,6 +67,14 @@ Result<std::string_view> Socket::Read(std::span<char> buffer) {
   return std::string_view();
 }
 
+void Socket::WatchReads(bool on) {
+  if (on) {
+    event_add(fReadable.get(), nullptr);
+  } else {
+    event_del(fReadable.get());
+  }
+}
+
 Status Socket::Flush() {
   while (Unsent() > 0) {
     const Result<size_t> sent = Send(std::string_view(fOutput).substr(fSent));

@@ -40,6 +40,9 @@ class Socket {
   // The task is signalled again as long as there is more.
   Result<std::string_view> Read(std::span<char> buffer);
 
+  // While off, nothing signals kReadEvent, and the peer is held back once the system's buffer is full.
+  void WatchReads(bool on);
+
   // Append to this, then Flush(). What the peer does not take stays, and kWriteEvent follows.
   std::string& Output() { return fOutput; }
   size_t Unsent() const { return fOutput.size() - fSent; }

@@ -44,7 +44,8 @@ enum {
   QTSS_NotConnected = -15,    /* not sent: Redis is out of reach, or too many calls are waiting */
   Easy_OutcomeUnknown = -100, /* sent, but no reply came in time: it may have taken effect */
   Easy_Superseded = -101,     /* the record has a newer owner, or this owner said goodbye */
-  Easy_NoMediaNode = -102     /* every media node is dead, draining or full */
+  Easy_NoMediaNode = -102,    /* every media node is dead, draining or full */
+  Easy_DeviceRefused = -103   /* the device answered a command with an error */
 };
 
 typedef struct Easy_Text {

@@ -3,6 +3,7 @@
 #ifndef EASY_REDIS_MODULE_H
 #define EASY_REDIS_MODULE_H
 
+#include "EasyDeviceCommands.h"
 #include "EasyLifecycle.h"
 #include "EasyPlugin.h"
 

@@ -1,0 +1,191 @@
+#include "module/Instance.h"
+
+#include <fmt/format.h>
+
+#include "module/core/Params.h"
+#include "module/redis/RedisUrl.h"
+#include "module/roles/Catalogue.h"
+#include "module/roles/Features.h"
+#include "os/Waiter.h"
+
+namespace easy {
+
+struct PrefsReport {
+  bool namesRedis = false;
+  Milliseconds nodeTtl{};
+  std::string needsRestart;
+};
+
+namespace {
+
+constexpr int kBeatsPerNodeTtl = 3;
+// Shutdown gives calls this long to end by themselves, and then itself this long to clean up.
+constexpr Milliseconds kDrainTime{400};
+constexpr Milliseconds kCleanUpTime{1200};
+
+constexpr std::chrono::microseconds kSpin{100};
+constexpr int kMostSpinCredit = 16;
+constexpr int kCallsBetweenSpinTrials = 64;
+
+const Role* FindRole(QTSS_Role code) {
+  const auto found = std::ranges::find(kRoles, code, [](const Role* role) { return role->info.code; });
+  return found != kRoles.end() ? *found : nullptr;
+}
+
+QTSS_Register_Result Describe() {
+  static const std::vector<const Easy_RoleInfo*> kListed = [] {
+    std::vector<const Easy_RoleInfo*> listed;
+    for (const Role* role : kRoles) {
+      if (role->info.name != nullptr) listed.push_back(&role->info);
+    }
+    return listed;
+  }();
+  return {sizeof(QTSS_Register_Result), "EasyRedisModule", EASY_VERSION, kListed.data(), kListed.size()};
+}
+
+Result<Settings> ReadPrefs(const void* given, PrefsReport& report) {
+  QTSS_Prefs_Params prefs;
+  if (Status widened = Widen(given, &prefs, sizeof prefs); !widened.Ok()) return widened;
+  Result<Settings> settings =
+      Settings::Parse(View(prefs.yaml), View(prefs.file), prefs.line, View(prefs.section));
+  if (settings.Ok()) report = {settings->namesRedis, settings->nodeTtl};
+  return settings;
+}
+
+Result<Origin> Prepare(const QTSS_Initialize_Params& params, PrefsReport& report) {
+  Result<Settings> settings = ReadPrefs(params.prefs, report);
+  if (!settings.Ok()) return settings.GetStatus();
+  if (!settings->namesRedis) {
+    const std::string url(params.redis_url.size > 0 ? View(params.redis_url) : "redis://127.0.0.1");
+    const Status applied = ApplyRedisUrl(url, settings->redis);
+    if (!applied.Ok()) return Status(Status::kInvalid, "redis_url " + applied.Message());
+  }
+  if (params.port < 0 || params.port > UINT16_MAX || !IsUtf8(View(params.ip))) {
+    return Status(Status::kInvalid, "ip must be text, and port from 0 to 65535");
+  }
+  Result<Identity> identity = Identity::Make(std::string(params.ip.size > 0 ? View(params.ip) : "127.0.0.1"),
+                                             params.port, std::string(View(params.state_dir)));
+  if (!identity.Ok()) return identity.GetStatus();
+  Origin origin{.settings = std::move(*settings), .identity = std::move(*identity)};
+  if (!origin.settings.redis.useTls) return origin;
+  Result<TlsClient> tls = TlsClient::Load(origin.settings.redis.tls);
+  if (!tls.Ok()) return tls.GetStatus();
+  origin.tls = std::move(*tls);
+  return origin;
+}
+
+}  // namespace
+
+Instance::Instance(const Easy_Host& host) : fHost(host) {}
+
+Instance::~Instance() { Shutdown(); }
+
+void Instance::Dispatch(QTSS_Role code, const void* params, const Responder& responder) {
+  const Role* role = FindRole(code);
+  if (role == nullptr) return RunLifecycle(code, params, responder);
+  if (Features* features = Running(responder)) features->dispatcher.Dispatch(*role, params, responder);
+}
+
+// A lone caller spins, for as long as that has been paying. Several would only take each other's cores.
+void Instance::CallAndWait(QTSS_Role code, const void* params, const Responder& responder) {
+  if (fThread.IsCurrent())
+    return responder.Fail(QTSS_WouldBlock, "a callback may dispatch, but may not wait");
+  const Role* role = FindRole(code);
+  if (role == nullptr) return RunLifecycle(code, params, responder);
+  Features* features = Running(responder);
+  Waiter waiter;
+  if (features == nullptr || !features->dispatcher.Dispatch(*role, params, responder, &waiter)) return;
+  const int credit = fSpinCredit.load(std::memory_order_relaxed);
+  const bool spins = fBlockedCallers++ == 0 && credit >= 0;
+  const bool paid = waiter.Wait(spins ? kSpin : std::chrono::microseconds(0));
+  --fBlockedCallers;
+  const int afterFailure = credit > 0 ? credit - 1 : -kCallsBetweenSpinTrials;
+  fSpinCredit.store(!spins ? std::min(credit + 1, 0)
+                    : paid ? kMostSpinCredit
+                           : afterFailure,
+                    std::memory_order_relaxed);
+}
+
+Features* Instance::Running(const Responder& responder) const {
+  Features* features = fPublished.load(std::memory_order_acquire);
+  if (features == nullptr) responder.Fail(QTSS_OutOfState, "the module is not running; Initialize starts it");
+  return features;
+}
+
+void Instance::RunLifecycle(QTSS_Role code, const void* params, const Responder& responder) {
+  if (code == QTSS_Register_Role) {
+    const QTSS_Register_Result description = Describe();
+    return responder.Succeed(&description);
+  }
+  PrefsReport report;
+  Status status;
+  if (code == Easy_CheckPrefs_Role) {
+    status = ReadPrefs(params, report).GetStatus();
+  } else if (code != QTSS_Initialize_Role && code != QTSS_RereadPrefs_Role && code != QTSS_Shutdown_Role) {
+    return responder.Fail(QTSS_Unimplemented, fmt::format("there is no role with the code {:#010x}", code));
+  } else if (fThread.IsCurrent()) {
+    return responder.Fail(QTSS_WouldBlock, "a callback may not start, reconfigure or stop the module");
+  } else {
+    std::optional<OSMutexLocker> locker(fLifecycleMutex);
+    if (fIsShutDown || (code == QTSS_Initialize_Role) != (fFeatures == nullptr)) {
+      locker.reset();
+      return responder.Fail(QTSS_OutOfState, "Initialize comes first and Shutdown last, each once");
+    }
+    if (code == QTSS_Initialize_Role) status = Initialize(params, report);
+    if (code == QTSS_RereadPrefs_Role) status = RereadPrefs(params, report);
+    if (code == QTSS_Shutdown_Role) Shutdown();
+  }
+  if (!status.Ok()) return responder.Fail(status);
+  const QTSS_Prefs_Result result{sizeof result, report.namesRedis, report.nodeTtl.count() / kBeatsPerNodeTtl,
+                                 Text(report.needsRestart)};
+  responder.Succeed(code == QTSS_Shutdown_Role ? nullptr : &result);
+}
+
+Status Instance::Initialize(const void* params, PrefsReport& report) {
+  QTSS_Initialize_Params whole;
+  if (Status widened = Widen(params, &whole, sizeof whole); !widened.Ok()) return widened;
+  Result<Origin> origin = Prepare(whole, report);
+  if (!origin.Ok()) return origin.GetStatus();
+  origin->log = [this](LogLevel level, std::string_view line) {
+    if (fHost.log != nullptr) fHost.log(fHost.context, static_cast<int32_t>(level), Text(line));
+  };
+  if (fHost.notify != nullptr) origin->notify = std::bind_front(fHost.notify, fHost.context);
+  fFeatures = std::make_unique<Features>(fThread, std::move(*origin));
+  fFeatures->dispatcher.Dispatch(kTtlRole, nullptr, {});
+  fThread.Start("easy-redis");
+  fPublished = fFeatures.get();
+  return {};
+}
+
+Status Instance::RereadPrefs(const void* params, PrefsReport& report) {
+  const Result<Settings> next = ReadPrefs(params, report);
+  if (!next.Ok()) return next.GetStatus();
+  fThread.Invoke(
+      [&] { report.needsRestart = fmt::format("{}", fmt::join(fFeatures->Reconfigure(*next), ", ")); });
+  return {};
+}
+
+void Instance::Shutdown() {
+  if (fPublished == nullptr || std::exchange(fIsShutDown, true)) return;
+  Features& features = *fFeatures;
+  features.dispatcher.Close();
+  const auto isIdle = [&features] { return features.dispatcher.Pending() == 0; };
+  AwaitOnThread(kDrainTime, isIdle);
+  fThread.Invoke([&features] { features.Withdraw(); });
+  AwaitOnThread(kCleanUpTime, [&features] { return features.HasWithdrawn(); });
+  fThread.Invoke([&features] { features.Disconnect(); });
+  AwaitOnThread(std::chrono::minutes(2), isIdle);
+  fThread.Invoke([] {});  // lets the killed handlers close their sockets
+  fThread.Stop();
+  features.nodes.GetDrains().Close();
+}
+
+void Instance::AwaitOnThread(Milliseconds limit, const std::function<bool()>& isDone) {
+  for (const TimePoint end = Now() + limit; Now() < end; std::this_thread::sleep_for(Milliseconds(1))) {
+    bool done = false;
+    fThread.Invoke([&] { done = isDone(); });
+    if (done) return;
+  }
+}
+
+}  // namespace easy

@@ -1,0 +1,82 @@
+#include "module/core/Batcher.h"
+
+#include <algorithm>
+
+namespace easy {
+namespace {
+
+// A batch holds up every other client of Redis while it runs.
+constexpr int64_t kMaxItems = 64;
+constexpr size_t kMaxBytes = size_t{64} * 1024;
+// A batch has the earliest of its deadlines, so that much of a call's time may be lost.
+constexpr Milliseconds kDeadlineSpread{20};
+
+}  // namespace
+
+Batcher::Batcher(Router& router, std::initializer_list<std::string_view> source, Preamble preamble,
+                 bool repeatable)
+    : fRouter(router),
+      fScript(source),
+      fPreamble(std::move(preamble)),
+      fRepeatable(repeatable),
+      fFlusher(router.Thread(), [this] { return Flush(); }) {}
+
+Batcher::Input& Batcher::Join(std::string_view key, TimePoint deadline, ReplyCallback done) {
+  const Slot slot = fRouter.SpansSlots() ? 0 : SlotOf(key);
+  if (fOpen.empty()) fFlusher.Wake();
+  const auto [position, isNew] = fOpenAt.try_emplace(slot, fOpen.size());
+  Batch& batch = (isNew ? fOpen.emplace_back(slot, Batch()) : fOpen[position->second]).second;
+  if (!isNew && !HasRoom(batch, deadline)) Send(slot, std::exchange(batch, {}));
+  batch.earliest = batch.items.empty() ? deadline : std::min(batch.earliest, deadline);
+  batch.latest = std::max(batch.latest, deadline);
+  batch.items.push_back(std::move(done));
+  return batch.input;
+}
+
+bool Batcher::HasRoom(const Batch& batch, TimePoint deadline) const {
+  return std::ssize(batch.items) < std::min(kMaxItems, fRouter.Options().pool.pipelineDepth) &&
+         batch.input.args.Bytes().size() < kMaxBytes &&
+         std::max(batch.latest, deadline) - std::min(batch.earliest, deadline) <= kDeadlineSpread;
+}
+
+void Batcher::Send(Slot slot, Batch batch) {
+  Input shared;
+  if (fPreamble) fPreamble(shared);
+  const Input& own = batch.input;
+  auto request = std::make_unique<Request>(
+      Request{.script = &fScript, .slot = slot, .deadline = batch.earliest, .repeatable = fRepeatable});
+  request->args.Reserve(16 + shared.keys.Bytes().size() + own.keys.Bytes().size() +
+                        shared.args.Bytes().size() + own.args.Bytes().size());
+  request->args.Add(static_cast<int64_t>(shared.keys.Count() + own.keys.Count()), shared.keys, own.keys,
+                    shared.args, own.args);
+  request->done = [this, items = std::move(batch.items)](const Result<Reply>& result) {
+    Distribute(items, result);
+  };
+  fRouter.Send(std::move(request));
+}
+
+void Batcher::Distribute(const std::vector<ReplyCallback>& items, const Result<Reply>& result) {
+  if (fListener) fListener(result);
+  for (size_t index = 0; index < items.size(); ++index) {
+    if (!result.Ok() || !result->IsArray()) {
+      items[index](result);
+    } else if (result->Size() != items.size()) {
+      items[index](Status(Status::kOutcomeUnknown, "Redis gave a reply that does not fit the request"));
+    } else if (const Reply own = (*result)[index]; own.IsError()) {
+      items[index](fRouter.Explain(own.Text()));
+    } else {
+      items[index](own);
+    }
+  }
+}
+
+TimePoint Batcher::Flush() {
+  for (auto& [slot, batch] : fOpen) {
+    fOpenAt.erase(slot);
+    Send(slot, std::move(batch));
+  }
+  fOpen.clear();
+  return TimePoint::max();
+}
+
+}  // namespace easy

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <memory>
+#include <vector>
+
+#include "module/redis/Router.h"
+
+namespace easy {
+
+// Sends the requests for one script that wait together, and may share keys, as one script call.
+// The script gives an array with a result for each item, so one bad key fails alone; any other
+// reply goes to every item. Event thread only.
+class Batcher {
+ public:
+  // What a script is given: for a whole batch first, then for each item in turn.
+  struct Input {
+    Args keys;
+    Args args;
+  };
+  // Adds the part for a whole batch, just before it is sent.
+  using Preamble = std::function<void(Input&)>;
+
+  static Preamble Always(Args args) {
+    return [args = std::move(args)](Input& input) { input.args.Add(args); };
+  }
+
+  Batcher(Router& router, std::initializer_list<std::string_view> source, Preamble preamble = nullptr,
+          bool repeatable = true);
+
+  // Begins an item in the slot of `key`. Add its keys and arguments to the result at once.
+  // `done` runs exactly once, by the deadline, never before this returns.
+  Input& Join(std::string_view key, TimePoint deadline, ReplyCallback done);
+
+  // `listener` gets each batch's whole reply before its items do.
+  void OnEachBatch(ReplyCallback listener) { fListener = std::move(listener); }
+
+ private:
+  struct Batch {
+    Input input;
+    TimePoint earliest;
+    TimePoint latest;
+    std::vector<ReplyCallback> items;
+  };
+
+  bool HasRoom(const Batch& batch, TimePoint deadline) const;
+  void Send(Slot slot, Batch batch);
+  void Distribute(const std::vector<ReplyCallback>& items, const Result<Reply>& result);
+  TimePoint Flush();
+
+  Router& fRouter;
+  const Script fScript;
+  const Preamble fPreamble;
+  const bool fRepeatable;
+  ReplyCallback fListener;
+  tsl::robin_map<Slot, size_t> fOpenAt;  // where in fOpen
+  std::vector<std::pair<Slot, Batch>> fOpen;
+  FunctionTask fFlusher;
+};
+
+}  // namespace easy

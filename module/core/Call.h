@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "module/core/Responder.h"
+#include "os/Clock.h"
+#include "os/OSQueue.h"
+
+namespace easy {
+
+class Dispatcher;
+class Waiter;
+
+// One invocation of a role, or work of the module's own that must keep order with those. The
+// dispatcher owns it from the start until it ends. Once queued, event thread only.
+class Call {
+ public:
+  Call() = default;
+  virtual ~Call() = default;
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+
+  // The Redis key that gives the call its place in order; empty when it needs none.
+  const std::string& Key() const { return fKey; }
+  uint64_t KeyHash() const { return fKeyHash; }
+  TimePoint Deadline() const { return fDeadline; }
+
+ protected:
+  // Runs when the earlier calls for the key have ended. It must lead to exactly one of the endings
+  // below by the deadline, and they destroy the call.
+  virtual void Run() = 0;
+
+  template <typename Struct>
+  void Finish(Struct result) {
+    result.size = sizeof result;
+    fResponder.Succeed(&result);
+    Retire();
+  }
+  void End(const Status& status);
+  // For a call that has answered through GetResponder().
+  void Retire();
+
+  const Responder& GetResponder() const { return fResponder; }
+  const void* RawParams() const { return fParams.get(); }
+
+ private:
+  friend class Dispatcher;
+  friend class KeyOrder;
+
+  Dispatcher* fDispatcher = nullptr;
+  std::unique_ptr<std::byte[]> fParams;
+  std::string fKey;
+  uint64_t fKeyHash = 0;
+  TimePoint fDeadline;
+  Responder fResponder;
+  Waiter* fWaiter = nullptr;
+  bool fWrites = false;
+  bool fIsHosts = false;
+  OSQueueElem<Call> fElem{this};
+};
+
+}  // namespace easy

@@ -1,0 +1,131 @@
+#include "module/core/Dispatcher.h"
+
+#include <fmt/core.h>
+
+#include "module/core/Params.h"
+#include "os/Waiter.h"
+
+namespace easy {
+namespace {
+
+constexpr std::string_view kShutDown = "the module has been shut down";
+
+}  // namespace
+
+void Call::End(const Status& status) {
+  if (status.Ok()) {
+    fResponder.Succeed();
+  } else {
+    fResponder.Fail(status);
+  }
+  Retire();
+}
+
+void Call::Retire() { fDispatcher->Retire(*this); }
+
+Dispatcher::Dispatcher(EventThread& thread, Features& features, const Settings& settings)
+    : fFeatures(features), fRunner(thread, [this] { return RunCalls(); }) {
+  Reconfigure(settings);
+}
+
+bool Dispatcher::Dispatch(const Role& role, const void* params, const Responder& responder, Waiter* waiter) {
+  if (fClosed.load(std::memory_order_relaxed)) {
+    responder.Fail(QTSS_OutOfState, kShutDown);
+    return false;
+  }
+  const Easy_Shape& shape = role.info.params;
+  alignas(std::max_align_t) std::byte whole[Role::kMaxParamsBytes];
+  Status status = Widen(shape.struct_size > 0 ? params : nullptr, whole, shape.struct_size);
+  if (status.Ok()) status = Validate(shape, whole);
+  if (status.Ok()) {
+    std::string key = role.key != nullptr ? role.key(fFeatures, whole) : std::string();
+    const uint64_t hash = Hash(key);
+    const bool mayRecall = role.recall != nullptr && WritesTo(hash).load(std::memory_order_acquire) == 0;
+    if (mayRecall && role.recall(fFeatures, whole, key, hash, responder)) return false;
+
+    std::unique_ptr<Call> call = role.make(fFeatures);
+    call->fParams = CopyParams(shape, whole);
+    call->fWrites = !role.info.read_only && !key.empty();
+    call->fKey = std::move(key);
+    call->fKeyHash = hash;
+    call->fResponder = responder;
+    call->fWaiter = waiter;
+    status = Admit(role, std::move(call));
+    if (status.Ok()) return true;
+  }
+  if (fClosed) {
+    responder.Fail(QTSS_OutOfState, kShutDown);
+  } else {
+    responder.Fail(status);
+  }
+  return false;
+}
+
+Status Dispatcher::Admit(const Role& role, std::unique_ptr<Call> call) {
+  call->fDispatcher = this;
+  call->fIsHosts = true;
+  call->fDeadline = Now() + fTimeout.load(std::memory_order_relaxed);
+  {
+    const OSMutexLocker locker(fMutex);
+    if (fClosed) return {Status::kNotSent, std::string(kShutDown)};
+    if (const int64_t most = fMaxPending; fPending >= most && !role.isVital) {
+      return {
+          Status::kNotSent,
+          fmt::format("{} calls are waiting for Redis already (pool.max_pending); try again later", most)};
+    }
+    fInbox.push_back(call.get());
+    if (call->fWrites) ++WritesTo(call->fKeyHash);
+    ++fPending;
+    std::ignore = call.release();
+    if (fInbox.size() > 1) return {};  // whoever came first wakes the runner
+  }
+  fRunner.Wake();
+  return {};
+}
+
+void Dispatcher::Close() {
+  const OSMutexLocker locker(fMutex);
+  fClosed = true;
+}
+
+void Dispatcher::Start(std::unique_ptr<Call> call, std::string key) {
+  Call& started = *call.release();
+  started.fDispatcher = this;
+  started.fWrites = true;
+  started.fKeyHash = Hash(key);
+  started.fKey = std::move(key);
+  started.fDeadline = Now() + fTimeout.load(std::memory_order_relaxed);
+  if (fOrder.Enter(started)) fReady.EnQueue(started.fElem);
+  fRunner.Wake();
+}
+
+void Dispatcher::Reconfigure(const Settings& settings) {
+  fTimeout = settings.redis.timeout;
+  fMaxPending = settings.maxPending;
+}
+
+TimePoint Dispatcher::RunCalls() {
+  {
+    const OSMutexLocker locker(fMutex);
+    fTaken.swap(fInbox);
+  }
+  for (Call* call : fTaken) {
+    if (fOrder.Enter(*call)) fReady.EnQueue(call->fElem);
+  }
+  fTaken.clear();
+  while (Call* call = fReady.DeQueue()) call->Run();
+  return TimePoint::max();
+}
+
+// The callback has run by now, so no answer from memory can come ahead of it.
+void Dispatcher::Retire(Call& call) {
+  const std::unique_ptr<Call> owned(&call);
+  fOrder.Leave(call, fReady);
+  if (fReady.GetLength() > 0) fRunner.Wake();
+  if (!call.fIsHosts) return;
+  if (call.fWrites) --WritesTo(call.fKeyHash);
+  --fPending;
+  if (call.fWaiter != nullptr) call.fWaiter->Release();
+}
+
+}  // namespace easy

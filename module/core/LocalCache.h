@@ -1,0 +1,94 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "os/Clock.h"
+#include "os/Hash.h"
+#include "os/OSMutex.h"
+
+namespace easy {
+
+// What was read from Redis, by key, until its deadline. Find() is for any thread, and all else for
+// the event thread.
+template <typename Value>
+class LocalCache {
+ public:
+  // Take one before reading from Redis. An eviction that overtakes the reply spoils it.
+  using Ticket = uint32_t;
+
+  std::optional<Value> Find(std::string_view key, uint64_t hash, TimePoint now) {
+    Part& part = PartOf(hash);
+    const OSMutexLocker locker(part.mutex);
+    const auto found = part.entries.find(hash);
+    if (found == part.entries.end() || now >= found->second.deadline || found->second.key != key) return {};
+    return found->second.value;
+  }
+
+  Ticket TicketFor(uint64_t hash) const { return fEvictions[hash % fEvictions.size()]; }
+
+  // A full part starts afresh, which spares every hit the upkeep of an order of use.
+  void Store(std::string_view key, uint64_t hash, Ticket ticket, Value value, TimePoint deadline) {
+    const size_t cost = CostOf(key);
+    if (ticket != TicketFor(hash) || cost > fPartBytes) return;
+    Part& part = PartOf(hash);
+    const OSMutexLocker locker(part.mutex);
+    if (part.bytes + cost > fPartBytes) part.Clear();
+    const auto [entry, isNew] = part.entries.try_emplace(hash);
+    part.bytes += cost - (isNew ? 0 : CostOf(entry->second.key));
+    entry.value() = {std::string(key), deadline, std::move(value)};
+  }
+
+  void Evict(uint64_t hash) {
+    ++fEvictions[hash % fEvictions.size()];
+    Part& part = PartOf(hash);
+    const OSMutexLocker locker(part.mutex);
+    const auto found = part.entries.find(hash);
+    if (found == part.entries.end()) return;
+    part.bytes -= CostOf(found->second.key);
+    part.entries.erase(found);
+  }
+
+  void Clear() {
+    for (Ticket& evictions : fEvictions) ++evictions;
+    for (Part& part : fParts) {
+      const OSMutexLocker locker(part.mutex);
+      part.Clear();
+    }
+  }
+
+  void SetLimit(size_t bytes) {
+    if (std::exchange(fPartBytes, bytes / fParts.size()) > bytes / fParts.size()) Clear();
+  }
+
+ private:
+  struct Entry {
+    std::string key;
+    TimePoint deadline;
+    Value value;
+  };
+
+  struct alignas(64) Part {
+    OSMutex mutex;
+    tsl::robin_map<uint64_t, Entry, Unhashed> entries;
+    size_t bytes = 0;
+
+    void Clear() {
+      entries = {};
+      bytes = 0;
+    }
+  };
+
+  // A table is a quarter full when it has just grown.
+  static size_t CostOf(std::string_view key) { return 4 * (sizeof(Entry) + 16) + key.size(); }
+  Part& PartOf(uint64_t hash) { return fParts[hash >> 58]; }
+
+  std::array<Part, 64> fParts;
+  std::array<Ticket, 16384> fEvictions{};
+  size_t fPartBytes = 0;
+};
+
+}  // namespace easy

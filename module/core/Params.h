@@ -1,0 +1,21 @@
+// A call's parameters, handled by their description alone.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "EasyPlugin.h"
+#include "os/Status.h"
+
+namespace easy {
+
+// Fills `whole` from a struct that a host of any version passed, or from none. What it lacks is zero.
+Status Widen(const void* given, void* whole, size_t wholeSize);
+
+// Checks every field against its limits.
+Status Validate(const Easy_Shape& shape, const void* params);
+
+// The struct with all its texts and lists, in one block.
+std::unique_ptr<std::byte[]> CopyParams(const Easy_Shape& shape, const void* params);
+
+}  // namespace easy

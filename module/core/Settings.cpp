@@ -1,0 +1,157 @@
+#include "module/core/Settings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "module/redis/RedisUrl.h"
+#include "module/redis/TlsClient.h"
+
+namespace easy {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr uint16_t kSentinelPort = 26379;
+constexpr size_t kMaxPrefixBytes = 64;
+constexpr int64_t kMaxHandlers = 4096;
+
+// Each of these decides which data we see, or is fixed in links that are open.
+constexpr std::string_view kNeedRestart[] = {
+    "redis.url",          "redis.key_prefix",      "redis.sentinel.master", "redis.sentinel.addresses",
+    "redis.sentinel.db",  "redis.sentinel.tls",    "redis.tls.ca_file",     "redis.tls.cert_file",
+    "redis.tls.key_file", "redis.tls.server_name", "redis.tls.verify"};
+
+void ReadCredentials(const ConfigSection& section, Credentials& credentials) {
+  Credentials given;
+  section.Read("username", given.username);
+  section.Read("password", given.password);
+  if (!given.username.empty()) credentials.username = given.username;
+  if (!given.password.empty()) credentials.password = given.password;
+}
+
+void ReadSentinel(const ConfigSection& section, RedisOptions& options) {
+  SentinelOptions& sentinel = options.sentinel;
+  std::vector<std::string> addresses;
+  section.Read("master", sentinel.master);
+  section.Read("addresses", addresses);
+  ReadCredentials(section, sentinel.credentials);
+  section.Read("db", options.db, 0, INT32_MAX);
+  section.Read("tls", options.useTls);
+  for (const std::string& address : addresses) {
+    const Result<Endpoint> endpoint = Endpoint::Parse(address, kSentinelPort);
+    if (!endpoint.Ok())
+      return section.Fail("addresses", "has a bad address; " + endpoint.GetStatus().Message());
+    sentinel.addresses.push_back(*endpoint);
+  }
+  if (!sentinel.master.empty() && addresses.empty()) {
+    section.Fail("addresses", "is missing; list the Sentinels, as [host:26379]");
+  }
+  if (sentinel.master.empty() && (!addresses.empty() || options.db != 0 || options.useTls)) {
+    section.Fail("master", "is missing; give the name under which the Sentinels monitor Redis");
+  }
+}
+
+void ReadTls(const ConfigSection& section, RedisOptions& options) {
+  TlsOptions& tls = options.tls;
+  section.ReadPath("ca_file", tls.caFile);
+  section.ReadPath("cert_file", tls.certFile);
+  section.ReadPath("key_file", tls.keyFile);
+  section.Read("server_name", tls.serverName);
+  section.Read("verify", tls.verify);
+  if (!tls.keyFile.empty() && tls.certFile.empty()) section.Fail("key_file", "needs cert_file beside it");
+  if (options.useTls) {
+    const Result<TlsClient> client = TlsClient::Load(tls);
+    const std::string_view failure = client.GetStatus().Message();
+    const size_t space = failure.find(' ');
+    if (!client.Ok()) section.Fail(failure.substr(0, space), failure.substr(space + 1));
+  } else if (!tls.caFile.empty() || !tls.certFile.empty() || !tls.serverName.empty()) {
+    section.Fail(!tls.caFile.empty()     ? "ca_file"
+                 : !tls.certFile.empty() ? "cert_file"
+                                         : "server_name",
+                 "is set but TLS is off; begin the url with rediss://, or set sentinel.tls");
+  }
+}
+
+void ReadRedis(const ConfigSection& section, Settings& settings) {
+  RedisOptions& options = settings.redis;
+  std::string url;
+  section.Read("url", url);
+  ReadSentinel(section.Section("sentinel"), options);
+  settings.namesRedis = !url.empty() || !options.sentinel.master.empty();
+  if (!url.empty() && !options.sentinel.master.empty())
+    section.Fail("url", "and sentinel are both set; keep one");
+  if (const Status applied = url.empty() ? Status() : ApplyRedisUrl(url, options); !applied.Ok()) {
+    section.Fail("url", applied.Message());
+  }
+  ReadCredentials(section, options.credentials);
+  section.Read("key_prefix", options.keyPrefix);
+  if (options.keyPrefix.size() > kMaxPrefixBytes ||
+      options.keyPrefix.find_first_of("{}") != std::string::npos) {
+    section.Fail("key_prefix", fmt::format("must be at most {} bytes, without braces", kMaxPrefixBytes));
+  }
+  section.Read("timeout", options.timeout, 50ms, 1min);
+  ReadTls(section.Section("tls"), options);
+}
+
+void ReadPool(const ConfigSection& section, Settings& settings) {
+  PoolOptions& pool = settings.redis.pool;
+  section.Read("warm", pool.warm, 1, kMaxHandlers);
+  section.Read("max_idle", pool.maxIdle, 1, kMaxHandlers);
+  section.Read("max_total", pool.maxTotal, 1, kMaxHandlers);
+  section.Read("pipeline_depth", pool.pipelineDepth, 1, 4096);
+  section.Read("max_pending", settings.maxPending, 1, 10'000'000);
+  const auto checkOrder = [&](const char* lowKey, int64_t low, const char* highKey, int64_t high) {
+    if (low <= high) return;
+    section.Fail(highKey, fmt::format("is {} but pool.{} is {}; raise {} or lower {}", high, lowKey, low,
+                                      highKey, lowKey));
+  };
+  checkOrder("warm", pool.warm, "max_idle", pool.maxIdle);
+  checkOrder("warm", pool.warm, "max_total", pool.maxTotal);
+  if (section.Has("max_idle")) checkOrder("max_idle", pool.maxIdle, "max_total", pool.maxTotal);
+}
+
+}  // namespace
+
+Result<Settings> Settings::Parse(std::string_view yaml, std::string_view file, int64_t line,
+                                 std::string_view section) {
+  const ConfigSection root = ConfigSection::Parse(yaml, file, line, section);
+  Settings settings;
+  ReadRedis(root.Section("redis"), settings);
+  ReadPool(root.Section("pool"), settings);
+  root.Read("device_ttl", settings.deviceTtl, 100ms, 24h);
+  root.Read("stream_ttl", settings.streamTtl, 100ms, 24h);
+  root.Read("node_ttl", settings.nodeTtl, 100ms, 24h);
+  root.Read("reservation_ttl", settings.reservationTtl, 100ms, 24h);
+  root.Read("command_timeout", settings.commandTimeout, 100ms, 1min);
+  root.Read("cache_mb", settings.cacheMegabytes, 0, 65536);
+  Result<ConfigValues> values = root.Finish();
+  if (!values.Ok()) return values.GetStatus();
+  settings.values = std::move(*values);
+  return settings;
+}
+
+std::vector<std::string> Settings::Adopt(const Settings& next) {
+  std::vector<std::string> kept = ChangedKeys(values, next.values);
+  std::erase_if(kept, [](std::string_view key) {
+    return std::ranges::none_of(kNeedRestart, [key](std::string_view fixed) { return key.ends_with(fixed); });
+  });
+  // Credentials for another server must not go to this one.
+  if (redis.sentinel.addresses == next.redis.sentinel.addresses && namesRedis == next.namesRedis &&
+      (!namesRedis || redis.endpoint == next.redis.endpoint) && redis.useTls == next.redis.useTls) {
+    redis.credentials = next.redis.credentials;
+    redis.sentinel.credentials = next.redis.sentinel.credentials;
+  }
+  redis.timeout = next.redis.timeout;
+  redis.pool = next.redis.pool;
+  maxPending = next.maxPending;
+  deviceTtl = next.deviceTtl;
+  streamTtl = next.streamTtl;
+  nodeTtl = next.nodeTtl;
+  reservationTtl = next.reservationTtl;
+  commandTimeout = next.commandTimeout;
+  cacheMegabytes = next.cacheMegabytes;
+  return kept;
+}
+
+}  // namespace easy

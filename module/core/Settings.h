@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string_view>
+
+#include "module/redis/RedisOptions.h"
+#include "os/Config.h"
+
+namespace easy {
+
+// The module's part of the configuration.
+struct Settings {
+  // The mapping at the dotted `section` of `yaml`, which begins on `line` of `file`.
+  static Result<Settings> Parse(std::string_view yaml, std::string_view file, int64_t line,
+                                std::string_view section);
+
+  // Takes over what can change while running, and gives the changed keys that cannot.
+  std::vector<std::string> Adopt(const Settings& next);
+
+  RedisOptions redis;
+  bool namesRedis = false;
+  int64_t maxPending = 65536;
+  Milliseconds deviceTtl{150'000};
+  Milliseconds streamTtl{150'000};
+  Milliseconds nodeTtl{15'000};
+  Milliseconds reservationTtl{15'000};
+  Milliseconds commandTimeout{3000};
+  int64_t cacheMegabytes = 64;
+  ConfigValues values;
+};
+
+}  // namespace easy

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "module/roles/Services.h"
+#include "module/roles/devices/DeviceRegistry.h"
+#include "module/roles/nodes/NodeRegistry.h"
+#include "module/roles/nodes/NodeTable.h"
+#include "module/roles/streams/StreamRegistry.h"
+
+namespace easy {
+
+// All that a running instance is, in the order in which the parts need each other.
+struct Features : Services {
+  Features(EventThread& eventThread, Origin origin) : Services(eventThread, std::move(origin), *this) {}
+
+  // Applies what can change while running, and gives the changed keys that cannot.
+  std::vector<std::string> Reconfigure(const Settings& next);
+  // Starts to take this node and its devices offline. Media nodes and streams stay.
+  void Withdraw();
+  bool HasWithdrawn();
+  // Fails whatever still waits.
+  void Disconnect();
+
+  NodeTable nodes{*this};
+  NodeRegistry nodeRegistry{*this};
+  DeviceRegistry devices{*this, nodes};
+  Placement placement{*this, nodes};
+  StreamRegistry streams{*this, nodes, placement};
+};
+
+// The base of a role that keeps order with the other calls for its stream.
+template <typename Params, typename Base = Call>
+class StreamCall : public RoleCall<Params, Base> {
+ public:
+  using RoleCall<Params, Base>::RoleCall;
+
+  static std::string KeyOf(const Features& features, const Params& stream) {
+    return features.keys.Live(View(stream.serial), stream.channel);
+  }
+};
+
+}  // namespace easy

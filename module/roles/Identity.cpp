@@ -1,0 +1,53 @@
+#include "module/roles/Identity.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <climits>
+
+#include "os/Hash.h"
+#include "os/Text.h"
+
+namespace easy {
+namespace {
+
+constexpr size_t kIdBytes = 16;
+
+Result<std::string> ReadOrMakeSeed(const std::string& path) {
+  Result<std::string> seed = ReadFile(path, 4096);
+  if (seed.Ok() ? !seed->empty() : seed.GetStatus().GetCode() != Status::kNotFound) return seed;
+  const std::string made = RandomHex(kIdBytes) + "\n";
+  if (Status written = WriteFileAtomically(path, made); !written.Ok()) return written;
+  return made;
+}
+
+// A state folder that was copied to another machine or port gives another id.
+std::string IdFrom(std::string_view seed, const Identity& identity) {
+  char host[HOST_NAME_MAX + 1] = {};
+  gethostname(host, HOST_NAME_MAX);
+  const std::string text = fmt::format("{} {} {} {}", seed, host, identity.ip, identity.port);
+  return fmt::format("{:016x}{:016x}", Hash(text, 1), Hash(text, 2));
+}
+
+}  // namespace
+
+Result<Identity> Identity::Make(std::string ip, int64_t port, std::string stateDir) {
+  Identity identity{
+      .node = RandomHex(kIdBytes), .ip = std::move(ip), .port = port, .stateDir = std::move(stateDir)};
+  if (!identity.stateDir.empty()) {
+    Result<FileDescriptor> lock = LockFile(identity.stateDir + "/node.lock");
+    if (lock.GetStatus().GetCode() == Status::kExhausted) {
+      return Status(Status::kInvalid,
+                    identity.stateDir + " is in use by another node; give each its own state_dir");
+    }
+    if (!lock.Ok()) return Status(Status::kInvalid, lock.GetStatus().Message());
+    const Result<std::string> seed = ReadOrMakeSeed(identity.stateDir + "/node_seed");
+    if (!seed.Ok()) return Status(Status::kInvalid, seed.GetStatus().Message());
+    identity.lock = std::move(*lock);
+    identity.node = IdFrom(*seed, identity);
+  }
+  identity.writer = identity.node.substr(0, kSharedSize) + RandomHex((kWriterSize - kSharedSize) / 2);
+  return identity;
+}
+
+}  // namespace easy

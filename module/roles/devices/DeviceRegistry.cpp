@@ -1,0 +1,81 @@
+#include "module/roles/devices/DeviceRegistry.h"
+
+namespace easy {
+namespace {
+
+Status Offline(std::string_view serial) {
+  return {Status::kNotFound, "device \"" + std::string(serial) + "\" is not online"};
+}
+
+}  // namespace
+
+DeviceRegistry::DeviceRegistry(Services& services, NodeTable& nodes)
+    : fServices(services),
+      fNodes(nodes),
+      fSeed(Hash(services.identity.writer)),
+      fSelf(std::make_shared<NodeAddress>(services.identity.node, services.identity.ip,
+                                          services.identity.port, 0)),
+      fIndex(services),
+      fLedger(services, {.holderField = DeviceRecord::kHolderField,
+                         .otherFields = DeviceRecord::FieldsToWrite(),
+                         .ttl = services.settings.deviceTtl,
+                         .index = &fIndex,
+                         .onSuperseded = [this](std::string_view key,
+                                                std::string_view session) { TellSuperseded(key, session); }}),
+      fReader(services.router, DeviceRecord::FieldsToRead()) {}
+
+// An old CMS deletes records without a word, and so does eviction.
+bool DeviceRegistry::Hear(const Easy_DeviceInfo_Params& device, std::string_view key, uint64_t keyHash) {
+  return fServices.router.IsTracking() && !fServices.router.MayEvict() && !fNodes.HasOldControlNode() &&
+         fLedger.Hear(key, keyHash, DeviceRecord::Fingerprint(device, fSeed));
+}
+
+void DeviceRegistry::Set(const Call& call, const Easy_DeviceInfo_Params& device,
+                         std::function<void(const Result<Ledger::Written>&)> done) {
+  Result<Args> values = DeviceRecord::Encode(device);
+  if (!values.Ok()) return done(values.GetStatus());
+  fLedger.Put(call,
+              {std::string(View(device.session)),
+               {fServices.identity.node, std::move(*values)},
+               DeviceRecord::Fingerprint(device, fSeed)},
+              std::move(done));
+}
+
+void DeviceRegistry::Find(std::string_view serial, TimePoint deadline,
+                          std::function<void(Result<Online>)> done) {
+  Read(serial, deadline, [this, deadline, done = std::move(done)](Result<DeviceRecord> record) {
+    if (!record.Ok()) return done(record.GetStatus());
+    std::shared_ptr<const NodeAddress> node = NodeOf(*record);
+    if (node == fSelf || (node && fNodes.IsFresh())) return done(Online{std::move(*record), std::move(node)});
+    fNodes.DoubtKey(fServices.keys.Of(Keys::kEasyCms, record->NodeId()));
+    fNodes.WhenFresh(deadline, [this, record = std::move(*record), done](const Status& status) {
+      std::shared_ptr<const NodeAddress> confirmed = NodeOf(record);
+      if (!status.Ok() || !confirmed) return done(status.Ok() ? Offline(record.Serial()) : status);
+      done(Online{record, std::move(confirmed)});
+    });
+  });
+}
+
+void DeviceRegistry::Read(std::string_view serial, TimePoint deadline,
+                          std::function<void(Result<DeviceRecord>)> done) {
+  fReader.Read(fServices.keys.Device(serial), deadline,
+               [serial = std::string(serial), done = std::move(done)](const Result<Reply>& values) {
+                 if (!values.Ok()) return done(values.GetStatus());
+                 if ((*values)[0].Text().empty()) return done(Offline(serial));
+                 done(DeviceRecord(serial, *values));
+               });
+}
+
+std::shared_ptr<const NodeAddress> DeviceRegistry::NodeOf(const DeviceRecord& record) const {
+  if (record.NodeId() == fSelf->name) return record.Writer() == fServices.identity.writer ? fSelf : nullptr;
+  const Node* node = fNodes.FindControlNode(record.NodeId());
+  return node != nullptr && node->writer == record.Writer() ? node->address : nullptr;
+}
+
+void DeviceRegistry::TellSuperseded(std::string_view key, std::string_view session) const {
+  const Easy_DeviceSession_Params notice{sizeof notice, Text(fServices.keys.NameIn(key, Keys::kDevice)),
+                                         Text(session)};
+  if (fServices.notify) fServices.notify(Easy_SessionSuperseded_Notice, &notice);
+}
+
+}  // namespace easy

@@ -1,0 +1,66 @@
+#include "module/roles/nodes/NodeRegistry.h"
+
+#include "LuaScripts.h"
+
+namespace easy {
+namespace {
+
+// Old servers copy an IP into this many bytes, with its NUL, and do not check.
+constexpr size_t kOldIpBytes = 20;
+
+bool IsEasyDarwin(const Easy_MediaNode_Params& node) {
+  return node.kind.size == 0 || View(node.kind) == "easydarwin";
+}
+
+}  // namespace
+
+NodeRegistry::NodeRegistry(Services& services)
+    : fServices(services),
+      fOwn(services, {"IP", Args::Of("Host", "Port", "Load"), services.settings.nodeTtl}),
+      fMedia(services, {"IP", Args::Of("HTTP", "RTSP", "Load", "Weight", "Capacity", "Kind"),
+                        services.settings.nodeTtl}),
+      fDirectory(services.router, {lua::announce_nodes}, [&services](Batcher::Input& input) {
+        input.keys.Add(services.keys.NodeDirectory());
+        input.args.Add(services.settings.nodeTtl.count());
+      }) {}
+
+std::string NodeRegistry::OwnKey(const Services& services) {
+  return services.keys.Of(Keys::kEasyCms, services.identity.node);
+}
+
+std::string NodeRegistry::KeyOf(const Services& services, const Easy_MediaNode_Params& node) {
+  return services.keys.Of(IsEasyDarwin(node) ? Keys::kEasyDarwin : Keys::kMediaNode, View(node.node));
+}
+
+void NodeRegistry::KeepAlive(const Call& call, int64_t load, StatusCallback done) {
+  const Identity& self = fServices.identity;
+  const bool fits = self.ip.size() < kOldIpBytes;
+  Write(fOwn, call, {fits ? self.ip : "", Args::Of(fits ? "" : self.ip, self.port, load)}, std::move(done));
+}
+
+void NodeRegistry::Report(const Call& call, const Easy_MediaNode_Params& node, StatusCallback done) {
+  if (IsEasyDarwin(node) && node.ip.size >= kOldIpBytes) {
+    return done({Status::kInvalid,
+                 "ip is longer than the 19 bytes that old servers can take for an easydarwin node; give a "
+                 "shorter address, or another kind"});
+  }
+  Args values = Args::Of(node.http_port, node.rtsp_port, node.load, std::max<int64_t>(node.weight, 1),
+                         node.capacity, IsEasyDarwin(node) ? "easydarwin" : View(node.kind));
+  Write(fMedia, call, {std::string(View(node.ip)), std::move(values)}, std::move(done));
+}
+
+void NodeRegistry::Write(Ledger& ledger, const Call& call, Content content, StatusCallback done) {
+  const Gather parts(2, std::move(done));
+  fDirectory
+      .Join(fServices.keys.NodeDirectory(), call.Deadline(),
+            [parts](const Result<Reply>& listed) { parts.Arrive(listed.GetStatus()); })
+      .args.Add(call.Key());
+  ledger.Put(call, {.content = std::move(content)},
+             [this, &ledger, parts](const Result<Ledger::Written>& written) {
+               // This node's key is the witness to a loss that nothing announces, such as SWAPDB.
+               if (written.Ok() && written->wasLost && &ledger == &fOwn) fServices.router.ReportLoss();
+               parts.Arrive(written.GetStatus());
+             });
+}
+
+}  // namespace easy

@@ -1,0 +1,173 @@
+#include "module/roles/Catalogue.h"
+#include "module/roles/Features.h"
+
+namespace easy {
+namespace {
+
+template <typename Struct>
+constexpr Field kHttpPort =
+    EASY_FIELD(Struct, http_port, "The port of its HTTP API").Range(1, UINT16_MAX).Required();
+template <typename Struct>
+constexpr Field kRtspPort = EASY_FIELD(Struct, rtsp_port, "Its RTSP port").Range(1, UINT16_MAX).Required();
+
+class Ttl final : public RoleCall<Easy_TTL_Params> {
+ public:
+  using RoleCall::RoleCall;
+  static constexpr bool kIsVital = true;
+  static constexpr Easy_Field kParams[] = {EASY_FIELD(Params, load, "How many connections this node has")};
+
+  static std::string KeyOf(const Features& features, const Params&) { return NodeRegistry::OwnKey(features); }
+
+  void Run() override {
+    fFeatures.nodeRegistry.KeepAlive(*this, GetParams().load, [this](const Status& status) { End(status); });
+  }
+};
+
+class SetMediaNode final : public RoleCall<Easy_MediaNode_Params> {
+ public:
+  using RoleCall::RoleCall;
+  static constexpr Easy_Field kParams[] = {
+      kMediaNodeField<Params>,
+      EASY_FIELD(Params, ip, "Its address, as cameras and players reach it").Name().Range(1, 255),
+      kHttpPort<Params>,
+      kRtspPort<Params>,
+      EASY_FIELD(Params, load, "How many streams or sessions it carries now").Required(),
+      EASY_FIELD(Params, weight, "Its share of new streams").Range(1, 1'000'000).Fallback(1),
+      EASY_FIELD(Params, capacity, "The load at which it is full; no limit if left out"),
+      EASY_FIELD(Params, kind,
+                 "Its software; easydarwin if left out, and only those are shown to old servers")
+          .Printable(64)};
+
+  static std::string KeyOf(const Features& features, const Params& node) {
+    return NodeRegistry::KeyOf(features, node);
+  }
+
+  // The new load goes into the table first, so that no placement sees a stream counted in neither.
+  void Run() override {
+    fFeatures.nodeRegistry.Report(*this, GetParams(), [this](const Status& status) {
+      if (!status.Ok()) return End(status);
+      fFeatures.nodes.DoubtKey(Key());
+      fFeatures.nodes.WhenFresh(Deadline(), [this](const Status&) {
+        fFeatures.placement.OnLoadReported(View(GetParams().node), Deadline(),
+                                           [this](const Result<Reply>&) { End({}); });
+      });
+    });
+  }
+};
+
+class ListMediaNodes final : public RoleCall<NoParams> {
+ public:
+  using RoleCall::RoleCall;
+  static constexpr Easy_Field kNode[] = {
+      kMediaNodeField<Easy_MediaNode>,
+      EASY_FIELD(Easy_MediaNode, ip, "Its address"),
+      kHttpPort<Easy_MediaNode>,
+      kRtspPort<Easy_MediaNode>,
+      EASY_FIELD(Easy_MediaNode, load, "As last reported"),
+      EASY_FIELD(Easy_MediaNode, reserved, "Streams sent there that the report does not count yet"),
+      EASY_FIELD(Easy_MediaNode, weight, "Its share of new streams"),
+      EASY_FIELD(Easy_MediaNode, capacity, "The load at which it is full; 0 for no limit"),
+      EASY_FIELD(Easy_MediaNode, kind, "Its software"),
+      EASY_FIELD(Easy_MediaNode, draining, "Whether it is kept from new streams")};
+  static constexpr Easy_Shape kNodeShape = ShapeOf<Easy_MediaNode>(kNode);
+  static constexpr Easy_Field kResult[] = {
+      EASY_FIELD(Easy_ListMediaNodes_Result, nodes, "The nodes that are alive, by name").Items(kNodeShape)};
+
+  void Run() override {
+    fFeatures.nodes.DoubtAll();
+    fFeatures.nodes.WhenFresh(Deadline(),
+                              [this](const Status& status) { status.Ok() ? Count() : End(status); });
+  }
+
+ private:
+  void Count() {
+    for (const Node* node : fFeatures.nodes.MediaNodes()) fNodes.push_back(*node);
+    fReserved.resize(fNodes.size());
+    const size_t count = fNodes.size();
+    const Gather counts(count, [this](const Status& status) { status.Ok() ? Answer() : End(status); });
+    for (size_t index = 0; index < count; ++index) {
+      fFeatures.placement.CountReserved(fNodes[index].address->name, Deadline(),
+                                        [this, index, counts](const Result<Reply>& reserved) {
+                                          if (reserved.Ok()) fReserved[index] = reserved->Integer();
+                                          counts.Arrive(reserved.GetStatus());
+                                        });
+    }
+  }
+
+  void Answer() {
+    std::vector<Easy_MediaNode> list;
+    for (const Node& node : fNodes) {
+      const NodeAddress& address = *node.address;
+      list.push_back({Text(address.name), Text(address.ip), address.httpPort, address.rtspPort, node.load,
+                      fReserved[list.size()], node.weight, node.capacity, Text(node.kind),
+                      fFeatures.nodes.GetDrains().IsDraining(address.name)});
+    }
+    Finish(Easy_ListMediaNodes_Result{.nodes = List(list)});
+  }
+
+  std::vector<Node> fNodes;
+  std::vector<int64_t> fReserved;
+};
+
+class DrainMediaNode final : public RoleCall<Easy_DrainMediaNode_Params> {
+ public:
+  using RoleCall::RoleCall;
+  static constexpr Easy_Field kParams[] = {
+      kMediaNodeField<Params>,
+      EASY_FIELD(Params, draining, "True keeps new streams from it; those it has stay").Required()};
+
+  static std::string KeyOf(const Features& features, const Params& drain) {
+    return NodeRegistry::KeyOf(features, {.node = drain.node});
+  }
+
+  // Reading first also brings in the latest drain from any node, which this one must outrank.
+  void Run() override {
+    fFeatures.nodes.DoubtMediaNode(View(GetParams().node));
+    fFeatures.nodes.DoubtAll();
+    fFeatures.nodes.WhenFresh(Deadline(),
+                              [this](const Status& status) { status.Ok() ? Set() : End(status); });
+  }
+
+ private:
+  void Set() {
+    const std::string_view name = View(GetParams().node);
+    Drains& drains = fFeatures.nodes.GetDrains();
+    if (fFeatures.nodes.FindMediaNode(name) == nullptr && !drains.IsDraining(name)) {
+      return End({Status::kNotFound, "no media node named \"" + std::string(name) + "\" is alive"});
+    }
+    drains.Set(name, GetParams().draining);
+    drains.Merge(Deadline(), [this](const Status& status) {
+      if (!status.Ok()) fFeatures.nodes.DoubtAll();  // which tries again until Redis has it
+      End(status);
+    });
+  }
+};
+
+}  // namespace
+
+constinit const Role kTtlRole =
+    MakeRole<Ttl>({.code = Easy_RedisTTL_Role,
+                   .name = "TTL",
+                   .help = "Keeps this node alive, and with it its devices. The host calls it on a timer.",
+                   .params = ShapeOf<Easy_TTL_Params>(Ttl::kParams)});
+
+constinit const Role kSetMediaNodeRole =
+    MakeRole<SetMediaNode>({.code = Easy_RedisSetMediaNode_Role,
+                            .name = "SetMediaNode",
+                            .help = "Reports a media node and its load. It is alive for node_ttl.",
+                            .params = ShapeOf<Easy_MediaNode_Params>(SetMediaNode::kParams)});
+
+constinit const Role kListMediaNodesRole =
+    MakeRole<ListMediaNodes>({.code = Easy_RedisListMediaNodes_Role,
+                              .name = "ListMediaNodes",
+                              .help = "Lists the media nodes that are alive.",
+                              .read_only = true,
+                              .result = ShapeOf<Easy_ListMediaNodes_Result>(ListMediaNodes::kResult)});
+
+constinit const Role kDrainMediaNodeRole =
+    MakeRole<DrainMediaNode>({.code = Easy_RedisDrainMediaNode_Role,
+                              .name = "DrainMediaNode",
+                              .help = "Keeps new streams from a media node, or lets them come again.",
+                              .params = ShapeOf<Easy_DrainMediaNode_Params>(DrainMediaNode::kParams)});
+
+}  // namespace easy

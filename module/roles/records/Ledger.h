@@ -1,0 +1,84 @@
+#pragma once
+
+#include "module/roles/records/LeaseTable.h"
+#include "module/roles/records/RecordIndex.h"
+
+namespace easy {
+
+// What sets devices, streams and nodes apart.
+struct RecordKind {
+  std::string_view holderField;
+  Args otherFields;
+  const Milliseconds& ttl;
+  RecordIndex* index = nullptr;
+  // If set, a superseded session may come back unless this says that the new holder is alive.
+  std::function<bool(std::string_view holder)> isAlive;
+  std::function<void(std::string_view key, std::string_view session)> onSuperseded;
+};
+
+struct Record {
+  std::string session;  // none: this is a new one
+  Content content;
+  uint64_t fingerprint = 0;  // of the session and the content, for Hear()
+};
+
+// The records of one kind that this node has been told of. It writes them under their claims, renews
+// them in batches, and writes them again when Redis may have lost them. What it is told counts even
+// when Redis is out of reach. Hear() is for any thread, and all else for the event thread.
+class Ledger final : private RedisObserver {
+ public:
+  struct Written {
+    bool isNews;   // this node did not know that the holder had it
+    bool wasLost;  // Redis should have had the record, and did not
+  };
+
+  Ledger(Services& services, RecordKind kind);
+
+  // Both must be called in the turn of `call`, for its key.
+  void Put(const Call& call, Record record, std::function<void(const Result<Written>&)> done);
+  // Without a session, ends whatever `holder` has. Tells whether a record was removed.
+  void End(const Call& call, std::string_view session, std::string_view holder,
+           std::function<void(const Result<bool>&)> done);
+
+  // Takes a heartbeat that repeats a confirmed record whose renewal is not due.
+  bool Hear(std::string_view key, uint64_t keyHash, uint64_t fingerprint) {
+    return fLeases.Hear(key, keyHash, fingerprint);
+  }
+
+  // The session that this node holds the record for, if it does.
+  const std::string* SessionOf(std::string_view key) const;
+  int64_t Held() const { return fHeld; }
+
+  // Deletes every record that this node holds. Their sessions may register again.
+  void Withdraw();
+  // Nothing is left to write, or writing fails.
+  bool IsSettled() const { return (fDue.GetLength() == 0 && fUnderWay == 0) || Now() < fPausedUntil; }
+
+ private:
+  class Operation;
+  class Putting;
+  class Ending;
+  class Upkeep;
+
+  void OnForgotten() override;
+  void OnNotice(std::string_view message) override;
+
+  void Review(Lease& lease);
+  void Release(Lease& lease);
+  void Supersede(Lease& lease);
+  TimePoint StartUpkeep();
+  void OnUpkeepEnded(const Status& status);
+
+  Services& fServices;
+  const RecordKind fKind;
+  RecordStore fStore;
+  LeaseTable fLeases;
+  int64_t fHeld = 0;
+
+  OSQueue<Lease> fDue;  // for upkeep
+  size_t fUnderWay = 0;
+  TimePoint fPausedUntil;
+  FunctionTask fKeeper;
+};
+
+}  // namespace easy

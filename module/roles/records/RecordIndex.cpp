@@ -1,0 +1,84 @@
+#include "module/roles/records/RecordIndex.h"
+
+#include "LuaScripts.h"
+
+namespace easy {
+namespace {
+
+constexpr size_t kRemovalsAtOnce = 256;
+constexpr Milliseconds kMaintenanceInterval{50};
+
+}  // namespace
+
+RecordIndex::RecordIndex(Services& services)
+    : fServices(services),
+      fKey(services.keys.DeviceIndex(services.identity.writer)),
+      fRemoval({lua::index_remove}),
+      fAdditions(services.router, {lua::index_add},
+                 [this](Batcher::Input& input) {
+                   input.keys.Add(fKey);
+                   input.args.Add(Life().count(), fFence, "");
+                 }),
+      fMaintainer(services.thread, [this] { return Maintain(); }) {
+  fAdditions.OnEachBatch([this](const Result<Reply>& result) { OnAdded(result); });
+}
+
+void RecordIndex::Add(std::string_view recordKey, TimePoint deadline, ReplyCallback done) {
+  const std::string_view member = MemberOf(recordKey);
+  if (const auto doomed = fDoomed.find(member); doomed != fDoomed.end()) fDoomed.erase(doomed);
+  fAdditions.Join(fKey, deadline, std::move(done)).args.Add("0", member);
+}
+
+void RecordIndex::Remove(std::string_view recordKey) {
+  if (fDropped) return;
+  if (fDoomed.empty()) fMaintainer.Wake();
+  fDoomed.emplace(MemberOf(recordKey));
+}
+
+void RecordIndex::Drop() {
+  fDropped = true;
+  fServices.router.Send(fKey, Args::Of("DEL", fKey), Now() + fServices.settings.redis.timeout,
+                        [this](const Result<Reply>&) { fExists = false; });
+}
+
+std::string_view RecordIndex::MemberOf(std::string_view recordKey) const {
+  return fServices.keys.NameIn(recordKey, Keys::kDevice);
+}
+
+void RecordIndex::OnAdded(const Result<Reply>& result) {
+  if (!result.Ok()) return;
+  fKeptAliveAt = Now();
+  if (!std::exchange(fExists, true)) return fMaintainer.Wake();
+  if (result->Integer() == 0) fServices.router.ReportLoss();
+}
+
+TimePoint RecordIndex::Maintain() {
+  if (fDropped) return TimePoint::max();
+  const TimePoint now = Now();
+  if (!fDoomed.empty() && !fRemoving) SendRemovals();
+  if (fExists && now >= fKeptAliveAt + Life() / 4) {
+    fKeptAliveAt = now;
+    fAdditions.Join(fKey, now + fServices.settings.redis.timeout, [](const Result<Reply>&) {});
+  }
+  return now + (fDoomed.empty() ? Life() / 8 : kMaintenanceInterval);
+}
+
+void RecordIndex::SendRemovals() {
+  std::vector<std::string> members(fDoomed.begin(),
+                                   std::ranges::next(fDoomed.begin(), kRemovalsAtOnce, fDoomed.end()));
+  auto request = std::make_unique<Request>(Request{.script = &fRemoval,
+                                                   .args = Args::Of(1, fKey, fFence--),
+                                                   .slot = SlotOf(fKey),
+                                                   .deadline = Now() + fServices.settings.redis.timeout});
+  for (const std::string& member : members) request->args.Add(member);
+  request->done = [this, members = std::move(members)](const Result<Reply>& result) {
+    fRemoving = false;
+    if (!result.Ok() || result->Integer() == 0) return;
+    for (const std::string& member : members) fDoomed.erase(member);
+    if (fDoomed.size() >= kRemovalsAtOnce) fMaintainer.Wake();
+  };
+  fRemoving = true;
+  fServices.router.Send(std::move(request));
+}
+
+}  // namespace easy

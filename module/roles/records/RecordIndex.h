@@ -1,0 +1,48 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "module/core/Batcher.h"
+#include "module/roles/Services.h"
+
+namespace easy {
+
+// The devices that this run holds, as a sorted set that other nodes page through. It has one writer
+// and expires whole, so nobody sweeps it. Readers check each record, so removals can be lazy.
+//
+// All members score 0, which sorts them by name. The empty member's score is a fence that falls with
+// each removal sent: a removal that arrives after a later addition is refused. Event thread only.
+class RecordIndex {
+ public:
+  explicit RecordIndex(Services& services);
+
+  void Add(std::string_view recordKey, TimePoint deadline, ReplyCallback done);
+  void Remove(std::string_view recordKey);
+  // Follows a change of the TTLs.
+  void Reconfigure() { fMaintainer.Wake(); }
+  // Deletes the index. Nothing may be added afterwards.
+  void Drop();
+  bool IsDropping() const { return fDropped && fExists; }
+
+ private:
+  Milliseconds Life() const { return fServices.settings.deviceTtl + fServices.settings.nodeTtl; }
+  std::string_view MemberOf(std::string_view recordKey) const;
+  void OnAdded(const Result<Reply>& result);
+  TimePoint Maintain();
+  void SendRemovals();
+
+  Services& fServices;
+  const std::string fKey;
+  const Script fRemoval;
+  Batcher fAdditions;
+  int64_t fFence = -1;
+  std::set<std::string, std::less<>> fDoomed;
+  bool fExists = false;
+  bool fRemoving = false;
+  bool fDropped = false;
+  TimePoint fKeptAliveAt;
+  FunctionTask fMaintainer;
+};
+
+}  // namespace easy

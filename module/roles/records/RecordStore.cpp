@@ -1,0 +1,46 @@
+#include "module/roles/records/RecordStore.h"
+
+#include "LuaScripts.h"
+
+namespace easy {
+
+RecordStore::Verdict::Verdict(Reply reply)
+    : kind(reply.IsText() ? kReplaced : static_cast<Kind>((reply.IsArray() ? reply[0] : reply).Integer())),
+      stored(Claim::Parse((reply.IsArray() ? reply[1] : reply).Text())),
+      holder(reply[2].Text()) {}
+
+// An ending is not resent: the second would find nothing, and say that nothing was removed.
+RecordStore::RecordStore(Services& services, std::string_view holderField, const Args& otherFields)
+    : fKeys(services.keys),
+      fWriter(services.identity.writer),
+      fWrites(services.router, {lua::claim, lua::write_records},
+              Batcher::Always(Args::Of(fKeys.NoticeChannel(""), holderField,
+                                       static_cast<int64_t>(otherFields.Count()), otherFields))),
+      fRenewals(services.router, {lua::renew_records}, Batcher::Always(Args::Of(holderField))),
+      fEndings(services.router, {lua::claim, lua::end_records},
+               Batcher::Always(Args::Of(fKeys.NoticeChannel(""), holderField)), /*repeatable=*/false) {}
+
+void RecordStore::Write(std::string_view key, const Claim& claim, Mode mode, const Content& content,
+                        TimePoint expiry, TimePoint deadline, ReplyCallback done) {
+  const char letter = static_cast<char>(mode);
+  Batcher::Input& input = fWrites.Join(key, deadline, std::move(done));
+  input.keys.Add(key, fKeys.Tombstone(key));
+  input.args.Add(claim.Format(fWriter), std::string_view(&letter, 1), MillisecondsUntil(expiry),
+                 content.holder, content.values);
+}
+
+void RecordStore::Renew(std::string_view key, const Claim& claim, std::string_view holder, TimePoint expiry,
+                        TimePoint deadline, ReplyCallback done) {
+  Batcher::Input& input = fRenewals.Join(key, deadline, std::move(done));
+  input.keys.Add(key);
+  input.args.Add(claim.Format(fWriter), holder, MillisecondsUntil(expiry));
+}
+
+void RecordStore::End(std::string_view key, const Claim& claim, std::string_view holder,
+                      std::optional<TimePoint> tombstoneExpiry, TimePoint deadline, ReplyCallback done) {
+  Batcher::Input& input = fEndings.Join(key, deadline, std::move(done));
+  input.keys.Add(key, fKeys.Tombstone(key));
+  input.args.Add(claim.Format(fWriter), holder, tombstoneExpiry ? MillisecondsUntil(*tombstoneExpiry) : 0);
+}
+
+}  // namespace easy

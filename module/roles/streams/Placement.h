@@ -1,0 +1,35 @@
+#pragma once
+
+#include "module/roles/nodes/NodeTable.h"
+
+namespace easy {
+
+// Chooses media nodes for new streams, and reserves them in Redis, so that every control node gives
+// one answer and a burst spreads out. A node's load is what it reported plus what is reserved on it.
+// All its keys share one slot. Event thread only.
+class Placement {
+ public:
+  Placement(Services& services, NodeTable& nodes);
+
+  // The reply names the node that is reserved for the stream, which may have died since, or is no text
+  // when none has room. A reservation on `voidNode` is made anew.
+  void Place(std::string_view liveKey, std::string_view voidNode, TimePoint deadline, ReplyCallback done);
+
+  // A reservation counts until the first load report after its stream has arrived.
+  void OnArrived(std::string_view liveKey, std::string_view node, TimePoint deadline, ReplyCallback done);
+  void OnLoadReported(std::string_view node, TimePoint deadline, ReplyCallback done);
+  void OnEnded(std::string_view liveKey, std::string_view node, TimePoint deadline, ReplyCallback done);
+  void CountReserved(std::string_view node, TimePoint deadline, ReplyCallback done);
+
+ private:
+  void AddCandidates(Batcher::Input& input) const;
+  void Track(std::string_view event, std::string_view liveKey, std::string_view node, TimePoint deadline,
+             ReplyCallback done);
+
+  Services& fServices;
+  NodeTable& fNodes;
+  Batcher fPlacer;
+  Batcher fTracker;
+};
+
+}  // namespace easy

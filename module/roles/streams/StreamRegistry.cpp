@@ -1,0 +1,64 @@
+#include "module/roles/streams/StreamRegistry.h"
+
+namespace easy {
+namespace {
+
+constexpr std::string_view kHolderField = "EasyDarwin";
+
+}  // namespace
+
+StreamRegistry::StreamRegistry(Services& services, NodeTable& nodes, Placement& placement)
+    : fServices(services),
+      fPlacement(placement),
+      fLedger(services,
+              {.holderField = kHolderField,
+               .otherFields = Args::Of("Bitrate", "Output"),
+               .ttl = services.settings.streamTtl,
+               .isAlive = [&nodes](std::string_view node) { return nodes.FindMediaNode(node) != nullptr; }}),
+      fReader(services.router, Args::Of(kHolderField)) {
+  services.router.Observe(*this);
+  Reconfigure();
+}
+
+// A reservation that cannot be told of the stream lapses by itself, so that is no failure of the call.
+void StreamRegistry::Update(const Call& call, const Easy_StreamInfo_Params& stream, StatusCallback done) {
+  const std::string_view node = View(stream.node);
+  const std::string session =
+      stream.publisher.size == 0 ? "" : std::string(node).append("/").append(View(stream.publisher));
+  const auto finish = [this, &call, node, isLive = stream.live, done = std::move(done)](const Status& status,
+                                                                                        bool isNews) {
+    fCache.Evict(call.KeyHash());
+    if (!isNews) return done(status);
+    const auto tell = isLive ? &Placement::OnArrived : &Placement::OnEnded;
+    (fPlacement.*tell)(call.Key(), node, call.Deadline(), [done](const Result<Reply>&) { done({}); });
+  };
+  if (!stream.live) {
+    return fLedger.End(call, session, node, [finish](const Result<bool>& removed) {
+      finish(removed.GetStatus(), removed.Ok() && *removed);
+    });
+  }
+  fLedger.Put(call, {session, {std::string(node), Args::Of(stream.bitrate, stream.viewers)}},
+              [finish](const Result<Ledger::Written>& written) {
+                finish(written.GetStatus(), written.Ok() && written->isNews);
+              });
+}
+
+StreamRegistry::Address StreamRegistry::Recall(std::string_view key, uint64_t keyHash) {
+  if (!fServices.router.IsTracking()) return nullptr;
+  const TimePoint now = Now();
+  Address node = fCache.Find(key, keyHash, now).value_or(nullptr);
+  if (node && !node->IsAlive(now)) node.reset();
+  return node;
+}
+
+// Entries end by themselves, since Redis can be seconds late in telling of an expiry.
+void StreamRegistry::Remember(std::string_view key, uint64_t keyHash, Ticket ticket, Address node,
+                              TimePoint expiry) {
+  fCache.Store(key, keyHash, ticket, std::move(node), expiry);
+}
+
+void StreamRegistry::Reconfigure() {
+  fCache.SetLimit(static_cast<size_t>(fServices.settings.cacheMegabytes) << 20);
+}
+
+}  // namespace easy

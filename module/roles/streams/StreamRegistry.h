@@ -1,0 +1,45 @@
+#pragma once
+
+#include "EasyRedisModule.h"
+#include "module/core/LocalCache.h"
+#include "module/roles/records/Ledger.h"
+#include "module/roles/streams/Placement.h"
+
+namespace easy {
+
+// Which streams are live, and on which media node. Recall() is for any thread, and all else for the
+// event thread.
+class StreamRegistry final : private RedisObserver {
+ public:
+  using Address = std::shared_ptr<const NodeAddress>;
+  using Ticket = LocalCache<Address>::Ticket;
+
+  StreamRegistry(Services& services, NodeTable& nodes, Placement& placement);
+
+  // Must be called in the turn of `call`.
+  void Update(const Call& call, const Easy_StreamInfo_Params& stream, StatusCallback done);
+
+  // The reply's first value names the stream's node.
+  void Read(std::string_view key, TimePoint deadline, ReplyCallback done) {
+    fReader.Read(key, deadline, std::move(done));
+  }
+
+  // The live node of a live stream, if memory knows and would have heard of a change.
+  Address Recall(std::string_view key, uint64_t keyHash);
+  Ticket TicketFor(uint64_t keyHash) const { return fCache.TicketFor(keyHash); }
+  void Remember(std::string_view key, uint64_t keyHash, Ticket ticket, Address node, TimePoint expiry);
+
+  void Reconfigure();
+
+ private:
+  void OnKeyChanged(std::string_view key) override { fCache.Evict(Hash(key)); }
+  void OnForgotten() override { fCache.Clear(); }
+
+  Services& fServices;
+  Placement& fPlacement;
+  Ledger fLedger;
+  RecordReader fReader;
+  LocalCache<Address> fCache;
+};
+
+}  // namespace easy

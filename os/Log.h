@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+namespace easy {
+
+enum class LogLevel { kDebug, kInfo, kWarning, kError };
+
+// Takes one line, which must hold no secret.
+using Log = std::function<void(LogLevel, std::string_view)>;
+
+}  // namespace easy
