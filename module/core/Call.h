@@ -39,15 +39,15 @@ class Call {
     Retire();
   }
   void End(const Status& status);
-  // For a call that has answered through GetResponder().
-  void Retire();
+  void Fail(QTSS_Error error, std::string_view message);
 
-  const Responder& GetResponder() const { return fResponder; }
   const void* RawParams() const { return fParams.get(); }
 
  private:
   friend class Dispatcher;
   friend class KeyOrder;
+
+  void Retire();
 
   Dispatcher* fDispatcher = nullptr;
   std::unique_ptr<std::byte[]> fParams;

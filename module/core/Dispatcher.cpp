@@ -21,6 +21,11 @@ void Call::End(const Status& status) {
   Retire();
 }
 
+void Call::Fail(QTSS_Error error, std::string_view message) {
+  fResponder.Fail(error, message);
+  Retire();
+}
+
 void Call::Retire() { fDispatcher->Retire(*this); }
 
 Dispatcher::Dispatcher(EventThread& thread, Features& features, const Settings& settings)

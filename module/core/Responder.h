@@ -1,10 +1,22 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "EasyPlugin.h"
 #include "EasyViews.h"
 #include "os/Status.h"
 
 namespace easy {
+
+// The ABI's error for each Status::Code, in the order of those.
+inline constexpr std::array<QTSS_Error, Status::kFailed + 1> kErrors = {
+    QTSS_NoErr,       QTSS_BadArgument,   QTSS_NotEnoughSpace, QTSS_ValueNotFound,  Easy_Superseded,
+    Easy_NoMediaNode, Easy_DeviceRefused, QTSS_NotConnected,   Easy_OutcomeUnknown, QTSS_RequestFailed};
+
+inline Status::Code CodeOf(QTSS_Error error) {
+  return static_cast<Status::Code>(std::find(kErrors.begin(), kErrors.end() - 1, error) - kErrors.begin());
+}
 
 // Gives a call's outcome to the host.
 struct Responder {
@@ -13,34 +25,11 @@ struct Responder {
 
   void Succeed(const void* result = nullptr) const { Respond({.result = result}); }
   void Fail(QTSS_Error error, std::string_view message) const { Respond({error, Text(message)}); }
-  void Fail(const Status& failure) const { Fail(ErrorOf(failure.GetCode()), failure.Message()); }
+  void Fail(const Status& failure) const { Fail(kErrors[failure.GetCode()], failure.Message()); }
 
  private:
   void Respond(const Easy_Outcome& outcome) const {
     if (done != nullptr) done(context, &outcome);
-  }
-
-  static constexpr QTSS_Error ErrorOf(Status::Code code) {
-    switch (code) {
-      case Status::kInvalid:
-        return QTSS_BadArgument;
-      case Status::kTooLarge:
-        return QTSS_NotEnoughSpace;
-      case Status::kNotFound:
-        return QTSS_ValueNotFound;
-      case Status::kSuperseded:
-        return Easy_Superseded;
-      case Status::kExhausted:
-        return Easy_NoMediaNode;
-      case Status::kRefused:
-        return Easy_DeviceRefused;
-      case Status::kNotSent:
-        return QTSS_NotConnected;
-      case Status::kOutcomeUnknown:
-        return Easy_OutcomeUnknown;
-      default:
-        return QTSS_RequestFailed;
-    }
   }
 };
 

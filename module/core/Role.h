@@ -26,15 +26,15 @@ struct Role {
 //   static bool Recall(Features&, const Params&, key, hash, const Responder&), to answer from memory on
 //     the caller's thread. It is asked only while no write to the key is pending;
 //   static constexpr bool kIsVital.
-template <typename ParamsStruct, typename Base = Call>
-class RoleCall : public Base {
+template <typename ParamsStruct>
+class RoleCall : public Call {
  public:
   using Params = ParamsStruct;
 
   explicit RoleCall(Features& features) : fFeatures(features) {}
 
  protected:
-  const Params& GetParams() const { return *static_cast<const Params*>(this->RawParams()); }
+  const Params& GetParams() const { return *static_cast<const Params*>(RawParams()); }
 
   Features& fFeatures;
 };

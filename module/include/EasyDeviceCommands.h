@@ -97,7 +97,8 @@ typedef struct Easy_DeviceAnswer_Params {
   uint32_t size;
   int64_t id;
   /* QTSS_NoErr, Easy_DeviceRefused, QTSS_ValueNotFound when the device is not connected here,
-   * or Easy_OutcomeUnknown when it left without answering. */
+   * Easy_OutcomeUnknown when it left without answering, or for talkback QTSS_BadArgument (no START)
+   * and Easy_Superseded (another client has the device). The caller gets it as it is. */
   int64_t error;
   Easy_Text message; /* on failure: the cause, up to 1,024 bytes of UTF-8 */
 } Easy_DeviceAnswer_Params;

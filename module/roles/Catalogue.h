@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "EasyRedisModule.h"
 #include "module/core/Fields.h"
 #include "module/core/Role.h"
 
@@ -11,13 +12,29 @@ namespace easy {
 extern const Role kSetDeviceRole, kDelDeviceRole, kGetDeviceRole, kListDevicesRole, kGetAssociatedCmsRole;
 extern const Role kGetAssociatedDarwinRole, kUpdateStreamInfoRole;
 extern const Role kTtlRole, kSetMediaNodeRole, kListMediaNodesRole, kDrainMediaNodeRole;
-extern const Role kGetStatusRole;
+extern const Role kStartDeviceStreamRole, kStopDeviceStreamRole, kControlPtzRole, kControlPresetRole,
+    kTalkbackRole;
+extern const Role kAnswerDeviceCommandRole, kGetStatusRole;
 
 // The busiest come first, as a call finds its role by looking through them.
-inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole, &kSetDeviceRole,    &kDelDeviceRole,
-                                      &kGetDeviceRole,           &kListDevicesRole,  &kGetAssociatedCmsRole,
-                                      &kUpdateStreamInfoRole,    &kSetMediaNodeRole, &kListMediaNodesRole,
-                                      &kDrainMediaNodeRole,      &kTtlRole,          &kGetStatusRole};
+inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole,
+                                      &kSetDeviceRole,
+                                      &kDelDeviceRole,
+                                      &kGetDeviceRole,
+                                      &kListDevicesRole,
+                                      &kGetAssociatedCmsRole,
+                                      &kUpdateStreamInfoRole,
+                                      &kSetMediaNodeRole,
+                                      &kListMediaNodesRole,
+                                      &kDrainMediaNodeRole,
+                                      &kTtlRole,
+                                      &kGetStatusRole,
+                                      &kStartDeviceStreamRole,
+                                      &kStopDeviceStreamRole,
+                                      &kControlPtzRole,
+                                      &kControlPresetRole,
+                                      &kTalkbackRole,
+                                      &kAnswerDeviceCommandRole};
 
 template <typename Struct>
 constexpr Field kSerialField = EASY_FIELD(Struct, serial, "The device's serial").Name();
@@ -26,5 +43,11 @@ constexpr Field kChannelField =
     EASY_FIELD(Struct, channel, "The channel's number; a camera has channel 1").Required();
 template <typename Struct>
 constexpr Field kMediaNodeField = EASY_FIELD(Struct, node, "The media node's name").Name();
+
+using Route = QTSS_GetAssociatedDarwin_Result;
+inline constexpr Easy_Field kRouteFields[] = {
+    EASY_FIELD(Route, node, "The media node's name"), EASY_FIELD(Route, ip, "Its address"),
+    EASY_FIELD(Route, http_port, "The port of its HTTP API"), EASY_FIELD(Route, rtsp_port, "Its RTSP port"),
+    EASY_FIELD(Route, is_on, "Whether the stream is there already; if not, the node is reserved for it")};
 
 }  // namespace easy

@@ -23,6 +23,9 @@ bool Features::HasWithdrawn() {
          !devices.Index().IsDropping();
 }
 
-void Features::Disconnect() { router.Close(); }
+void Features::Disconnect() {
+  commands.Close();
+  router.Close();
+}
 
 }  // namespace easy

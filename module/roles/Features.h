@@ -1,6 +1,7 @@
 #pragma once
 
 #include "module/roles/Services.h"
+#include "module/roles/commands/DeviceCommands.h"
 #include "module/roles/devices/DeviceRegistry.h"
 #include "module/roles/nodes/NodeRegistry.h"
 #include "module/roles/nodes/NodeTable.h"
@@ -25,17 +26,7 @@ struct Features : Services {
   DeviceRegistry devices{*this, nodes};
   Placement placement{*this, nodes};
   StreamRegistry streams{*this, nodes, placement};
-};
-
-// The base of a role that keeps order with the other calls for its stream.
-template <typename Params, typename Base = Call>
-class StreamCall : public RoleCall<Params, Base> {
- public:
-  using RoleCall<Params, Base>::RoleCall;
-
-  static std::string KeyOf(const Features& features, const Params& stream) {
-    return features.keys.Live(View(stream.serial), stream.channel);
-  }
+  DeviceCommands commands{*this, devices};
 };
 
 }  // namespace easy
