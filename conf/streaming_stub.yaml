@@ -2,10 +2,10 @@
 # Relative paths start from this file's folder, and ${NAME} in a value reads the environment.
 # Check a file with `streaming_stub check -c FILE`; SIGHUP makes a running server read it again.
 
-# Holds this node's id, the generated API token and the private Redis. One server a folder.
+# Holds this node's id, the generated API token, snapshots and the private Redis. One server a folder.
 state_dir: state
 
-# The address that other servers are given for this node. It is the listener's own unless set here,
+# The address that other servers are given for this node. It is the device link's own unless set here,
 # and must be set when a listener is 0.0.0.0 or [::].
 # advertise: 192.0.2.10
 
@@ -17,6 +17,19 @@ api:
   listen: 127.0.0.1:10080
   # Clients send it as "Authorization: Bearer TOKEN". Generated into state_dir/api_token when absent.
   # token: ${API_TOKEN}
+
+# EasyCMS's port: cameras and NVRs connect here, and so do apps that use its REST API.
+device_link:
+  # To listen beyond loopback, set secret or trusted_networks.
+  listen: 127.0.0.1:10000
+  # The port that others are given, if a router maps it to another. 0 is the listener's own.
+  advertise_port: 0
+  # What every device must send as its Token. Without it, devices must be in trusted_networks or on this machine.
+  # secret: ${FLEET_SECRET}
+  # Apps in these networks may use the REST API without the API token, as [10.0.0.0/8, "fd00::/8"].
+  trusted_networks: []
+  # A connection that completes no message for this long is closed, and its device goes offline.
+  idle_timeout: 90s
 
 modules:
   EasyRedisModule:
@@ -71,5 +84,7 @@ modules:
     node_ttl: 15s
     # A media node is held for a stream that has not arrived for this long.
     reservation_ttl: 15s
+    # How long a device has to answer a command.
+    command_timeout: 3s
     # Memory for cached routes. 0 turns the cache off.
     cache_mb: 64

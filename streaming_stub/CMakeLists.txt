@@ -9,7 +9,7 @@ target_compile_definitions(easy_stub PUBLIC EASY_STUB_VERSION="${PROJECT_VERSION
 add_executable(streaming_stub main.cpp)
 target_link_libraries(streaming_stub PRIVATE easy_stub CLI11::CLI11)
 # Loaded at run time, never linked.
-#add_dependencies(streaming_stub EasyRedisModule)
+add_dependencies(streaming_stub EasyRedisModule)
 
 install(TARGETS streaming_stub DESTINATION bin)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/conf/ DESTINATION ${CMAKE_INSTALL_DATADIR}/easyredis/conf

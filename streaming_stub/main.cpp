@@ -1,7 +1,10 @@
 #include <CLI/CLI.hpp>
 
+#include "os/ConfigText.h"
+
 #include "streaming_stub/api/CallCommand.h"
 #include "streaming_stub/host/Server.h"
+#include "streaming_stub/simulator/SimulateCommand.h"
 
 namespace easy::stub {
 namespace {
@@ -13,6 +16,7 @@ struct Options {
   std::string file;
   std::string role;
   std::vector<std::string> fields;
+  SimulateOptions simulate;
 };
 
 int Fail(int exitStatus, std::string_view message) {
@@ -23,6 +27,40 @@ int Fail(int exitStatus, std::string_view message) {
 int Finish(const Status& status) {
   if (status.Ok()) return 0;
   return Fail(status.GetCode() == Status::kInvalid ? kMistake : kFailure, status.Message());
+}
+
+void AddDuration(CLI::App& command, const char* name, Milliseconds& value, const char* help) {
+  const auto read = [name, &value](const std::string& text) {
+    const std::optional<Milliseconds> duration = ParseDuration(text);
+    if (!duration || *duration > std::chrono::years(1)) {
+      throw CLI::ValidationError(name, "must be a whole number with a unit (ms, s, m or h), up to a year");
+    }
+    value = *duration;
+  };
+  command.add_option_function<std::string>(name, read, help)->type_name("DURATION");
+}
+
+void DescribeSimulate(CLI::App& command, SimulateOptions& options) {
+  FleetOptions& fleet = options.fleet;
+  const CLI::Range count(0, 1'000'000);
+  const CLI::Option* cameras =
+      command.add_option("--cameras", fleet.cameras, "Named cam1, cam2...; 10 if there are no NVRs")
+          ->check(count);
+  command.add_option("--nvrs", fleet.nvrs, "Named nvr1, nvr2...")->check(count);
+  command.add_option("--channels", fleet.channels, "Of each NVR; 4")->check(CLI::Range(0, 16384));
+  command.add_option("--prefix", fleet.prefix, "Goes before each name, to tell fleets apart");
+  AddDuration(command, "--heartbeat", fleet.heartbeat, "Between heartbeats; 30s. 0s is flat out");
+  command.add_option("--churn", fleet.churn, "Devices a second that drop out and reconnect")
+      ->check(CLI::Range(0.0, 1e6));
+  command.add_option("--snapshot", options.snapshotFile, "A JPEG to send in place of every sixth heartbeat")
+      ->type_name("FILE");
+  command.add_option("--server", options.server, "The device link; the one in the settings")
+      ->type_name("HOST:PORT");
+  command.add_option("--secret", fleet.secret, "What the devices send as Token; the one in the settings");
+  AddDuration(command, "--duration", options.duration, "When to stop; at Ctrl-C");
+  command.callback([cameras, &fleet] {
+    if (cameras->empty() && fleet.nvrs == 0) fleet.cameras = 10;
+  });
 }
 
 void Describe(CLI::App& app, Options& options) {
@@ -41,6 +79,8 @@ void Describe(CLI::App& app, Options& options) {
   call->add_option("role", options.role, "Such as ListDevices")->type_name("ROLE");
   call->add_option("fields", options.fields, "Such as serial=gate; write a list as JSON")
       ->type_name("FIELD=VALUE");
+  DescribeSimulate(*add("simulate", "Connect simulated cameras and NVRs to a running server"),
+                   options.simulate);
 }
 
 int Call(const Module& module, const Settings& settings, const Options& options) {
@@ -57,6 +97,7 @@ int Run(const std::string& command, const Options& options) {
   StartLog();
   const Result<Settings> settings = Settings::Load(options.file);
   if (!settings.Ok()) return Fail(kMistake, settings.GetStatus().Message());
+  if (command == "simulate") return Finish(Simulate(*settings, options.simulate));
   const Result<std::unique_ptr<Module>> loaded = Module::Load();
   if (!loaded.Ok()) return Finish(loaded.GetStatus());
   Module& module = **loaded;

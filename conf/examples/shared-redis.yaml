@@ -4,6 +4,9 @@ advertise: 192.0.2.10
 api:
   listen: 0.0.0.0:10080
   token: ${API_TOKEN}
+device_link:
+  listen: 0.0.0.0:10000
+  secret: ${FLEET_SECRET}
 modules:
   EasyRedisModule:
     redis:

@@ -38,6 +38,7 @@ constexpr std::array kFailures{
     kRefused,
     kNotReady,
     Failure{Easy_NoMediaNode, 503, "no_media_node", "Every media node is dead, draining or full."},
+    Failure{Easy_DeviceRefused, 502, "device_refused", "The device answered a command with an error."},
     Failure{QTSS_OutOfState, 503, "stopping", "The server is stopping."},
     Failure{Easy_OutcomeUnknown, 504, "outcome_unknown", "No reply came in time; it may have taken effect."},
 };

@@ -37,6 +37,8 @@ IpAddress IpAddress::Of(const sockaddr& address) {
 
 bool IpAddress::IsV4() const { return std::equal(bytes.begin(), &bytes[kV4Offset], kAnyV4.bytes.begin()); }
 
+bool IpAddress::IsLoopback() const { return IsV4() ? bytes[kV4Offset] == 127 : *this == Parse("::1"); }
+
 std::string IpAddress::ToString() const {
   std::array<char, INET6_ADDRSTRLEN> text{};
   return inet_ntop(IsV4() ? AF_INET : AF_INET6, &bytes[IsV4() ? kV4Offset : 0], text.data(), text.size());
@@ -64,8 +66,7 @@ bool IsWildcard(const std::string& host) {
 
 bool IsLoopback(const std::string& host) {
   const std::optional<IpAddress> address = IpAddress::Parse(host);
-  if (!address) return host == "localhost";
-  return address->IsV4() ? address->bytes[kV4Offset] == 127 : address == IpAddress::Parse("::1");
+  return address ? address->IsLoopback() : host == "localhost";
 }
 
 Result<SocketAddress> Resolve(const Endpoint& endpoint) {

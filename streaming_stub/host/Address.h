@@ -17,6 +17,7 @@ struct IpAddress {
   static IpAddress Of(const sockaddr& address);
 
   bool IsV4() const;
+  bool IsLoopback() const;
   std::string ToString() const;
   bool operator==(const IpAddress&) const = default;
 

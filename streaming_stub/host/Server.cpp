@@ -42,18 +42,26 @@ Status Server::Start(bool needsRedis) {
 
   Result<Listener> api = Listener::Open(fThread, fSettings.apiListen, "api.listen");
   if (!api.Ok()) return api.GetStatus();
+  Result<Listener> link = Listener::Open(fThread, fSettings.linkListen, "device_link.listen");
+  if (!link.Ok()) return link.GetStatus();
   const Endpoint apiAddress = api->bound;
-  if (Status started = StartModule(needsRedis, {fSettings.advertise, apiAddress.port}); !started.Ok())
-    return started;
+  const Endpoint linkAddress = link->bound;
   fApi = std::make_unique<HttpApi>(fThread, fModule, std::move(*api), *token);
+  fLink = std::make_unique<DeviceLink>(fThread, fModule, std::move(*link), fSettings.stateDir + "/snapshots");
+  fLink->Configure(fSettings.linkRules, *token);
 
-  if (Status noted = NoteAddress(fSettings.stateDir, "api.listen", apiAddress); !noted.Ok()) return noted;
+  Status status = StartModule(needsRedis, linkAddress.port);
+  if (status.Ok()) status = NoteAddress(fSettings.stateDir, "api.listen", apiAddress);
+  if (status.Ok()) status = NoteAddress(fSettings.stateDir, "device_link.listen", linkAddress);
+  if (!status.Ok()) return status;
+  fLink->Start();
+  Log(Level::kInfo, "serving devices and EasyCMS's apps on {}", linkAddress.ToString());
   Log(Level::kInfo, "serving the API on http://{}, with the token in {}", apiAddress.ToString(),
       fSettings.apiToken.empty() ? TokenFile(fSettings.stateDir) : "api.token");
   return {};
 }
 
-Status Server::StartModule(bool needsRedis, const Endpoint& node) {
+Status Server::StartModule(bool needsRedis, uint16_t linkPort) {
   if (needsRedis) {
     const std::string folder = fSettings.stateDir + "/redis";
     Result<std::unique_ptr<PrivateRedis>> redis = PrivateRedis::Start(fThread, folder);
@@ -61,7 +69,9 @@ Status Server::StartModule(bool needsRedis, const Endpoint& node) {
     fRedis = std::move(*redis);
     Log(Level::kInfo, "no Redis is named, so a private one is running in {}", folder);
   }
-  return fModule.Initialize(fSettings, node, fRedis ? fRedis->Url() : "", [](QTSS_Role, const void*) {})
+  if (fSettings.linkAdvertisePort != 0) linkPort = static_cast<uint16_t>(fSettings.linkAdvertisePort);
+  const auto onNotice = [this](QTSS_Role notice, const void* params) { fLink->OnNotice(notice, params); };
+  return fModule.Initialize(fSettings, {fSettings.advertise, linkPort}, fRedis ? fRedis->Url() : "", onNotice)
       .GetStatus();
 }
 
@@ -75,6 +85,7 @@ Status Server::Apply(const Settings& settings) {
   if (!prefs.Ok()) return prefs.GetStatus();
 
   fApi->SetToken(*token);
+  fLink->Configure(settings.linkRules, *token);
   fTtlInterval = prefs->ttlInterval;
   fKeeper.Wake();
   SetLogLevel(settings.logLevel);
@@ -106,7 +117,8 @@ TimePoint Server::KeepAlive() {
     if (Now() >= *fStopAt) fThread.Stop();
     return *fStopAt;
   }
-  fModule.Dispatch(Easy_RedisTTL_Role, nullptr);
+  const Easy_TTL_Params params{sizeof params, static_cast<int64_t>(fLink->Connections())};
+  fModule.Dispatch(Easy_RedisTTL_Role, &params);
   return Now() + fTtlInterval;
 }
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "streaming_stub/api/HttpApi.h"
+#include "streaming_stub/device_link/DeviceLink.h"
 #include "streaming_stub/host/Module.h"
 #include "streaming_stub/host/PrivateRedis.h"
 #include "streaming_stub/host/Signals.h"
@@ -21,7 +22,7 @@ class Server {
 
  private:
   Status Start(bool needsRedis);
-  Status StartModule(bool needsRedis, const Endpoint& node);
+  Status StartModule(bool needsRedis, uint16_t linkPort);
   Status Apply(const Settings& settings);
   void Reload();
   void Stop();
@@ -38,6 +39,7 @@ class Server {
   FunctionTask fKeeper;
   std::unique_ptr<PrivateRedis> fRedis;
   std::unique_ptr<HttpApi> fApi;
+  std::unique_ptr<DeviceLink> fLink;
 };
 
 }  // namespace easy::stub

@@ -10,7 +10,8 @@
 namespace easy::stub {
 namespace {
 
-constexpr std::array<std::string_view, 3> kFixedKeys{"state_dir", "advertise", "api.listen"};
+constexpr std::array<std::string_view, 5> kFixedKeys{"state_dir", "advertise", "api.listen",
+                                                     "device_link.listen", "device_link.advertise_port"};
 
 void ReadLogLevel(const ConfigSection& top, Level& level) {
   constexpr std::array<std::string_view, 4> kNames{"debug", "info", "warning", "error"};
@@ -35,11 +36,35 @@ void ReadApi(const ConfigSection& api, Settings& settings) {
   }
 }
 
+void ReadDeviceLink(const ConfigSection& link, Settings& settings) {
+  LinkRules& rules = settings.linkRules;
+  link.Read("listen", settings.linkListen);
+  link.Read("advertise_port", settings.linkAdvertisePort, 0, UINT16_MAX);
+  ReadSecret(link, "secret", rules.secret);
+  link.Read("idle_timeout", rules.idleTimeout, Milliseconds(100), std::chrono::hours(24));
+  std::vector<std::string> networks;
+  link.Read("trusted_networks", networks);
+  for (const std::string& text : networks) {
+    const std::optional<Network> network = Network::Parse(text);
+    if (!network) {
+      return link.Fail("trusted_networks",
+                       fmt::format("has {}; write each as 10.0.0.0/8, fd00::/8 or one address", text));
+    }
+    rules.trustedNetworks.push_back(*network);
+  }
+  if (!IsLoopback(settings.linkListen.host) && !rules.IsGuarded()) {
+    link.Fail("listen",
+              "is beyond loopback, where anyone could pose as a camera; set device_link.secret or "
+              "device_link.trusted_networks");
+  }
+}
+
 void ReadAdvertise(const ConfigSection& top, Settings& settings) {
-  settings.advertise = settings.apiListen.host;
+  settings.advertise = settings.linkListen.host;
   top.Read("advertise", settings.advertise);
   const std::string& host = settings.advertise;
-  if (!top.Has("advertise") && IsWildcard(settings.apiListen.host)) {
+  if (!top.Has("advertise") &&
+      (IsWildcard(settings.apiListen.host) || IsWildcard(settings.linkListen.host))) {
     top.Fail("advertise", "is needed with a wildcard listener; set it to the address that others reach");
   } else if (IsWildcard(host) || (!IpAddress::Parse(host) && !Endpoint::Parse(host + ":1").Ok())) {
     top.Fail("advertise", "must be one address or host name that others can reach, with no port");
@@ -62,6 +87,7 @@ Result<Settings> Settings::Parse(std::string yaml, const std::string& file) {
   if (settings.stateDir.empty()) top.Fail("state_dir", "is empty; name a folder, or remove the key");
   ReadLogLevel(top, settings.logLevel);
   ReadApi(top.Section("api"), settings);
+  ReadDeviceLink(top.Section("device_link"), settings);
   ReadAdvertise(top, settings);
   top.Section("modules").Skip("EasyRedisModule");
   Result<ConfigValues> values = top.Finish();

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "os/Config.h"
+#include "streaming_stub/device_link/LinkRules.h"
 #include "streaming_stub/host/Log.h"
 
 namespace easy::stub {
@@ -29,6 +30,9 @@ struct Settings {
   Level logLevel = Level::kInfo;
   Endpoint apiListen{"127.0.0.1", 10080};
   std::string apiToken;  // empty for the one in the state folder
+  Endpoint linkListen{"127.0.0.1", 10000};
+  int64_t linkAdvertisePort = 0;  // 0 for the one that it listens on
+  LinkRules linkRules;
 };
 
 }  // namespace easy::stub

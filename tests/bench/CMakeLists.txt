@@ -4,12 +4,10 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/BoostRedis\\.cpp$")
 add_executable(easy_bench ${sources})
-target_link_libraries(easy_bench PRIVATE easy_test_support CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(easy_bench PRIVATE easy_test_support easy_stub CLI11::CLI11 nlohmann_json::nlohmann_json)
 # These two are not measured, and take several times as long to compile when optimised.
 set_property(SOURCE main.cpp harness/Report.cpp PROPERTY COMPILE_OPTIONS -O0)
-if(TARGET EasyRedisModule)
-  add_dependencies(easy_bench EasyRedisModule streaming_stub)
-endif()
+add_dependencies(easy_bench EasyRedisModule streaming_stub)
 
 # The Boost.Redis baseline needs a newer Boost than Debian 12 has.
 find_path(EASY_BOOST_INCLUDE_DIR boost/redis/resp3/flat_tree.hpp HINTS ${PROJECT_SOURCE_DIR}/build/boost/include

@@ -10,3 +10,4 @@ WORKLOAD("http_lookup", HttpLookup, kByDefault, "hot lookups through the HTTP AP
 WORKLOAD("recovery", Recovery, kWhenNamed, "how soon calls succeed again after each kind of fault")
 WORKLOAD("outage", Outage, kWhenNamed, "memory through 60 s without Redis, under load")
 WORKLOAD("expiry", Expiry, kWhenNamed, "Redis's slowest command while 20,000 of 200,000 devices expire")
+WORKLOAD("device_link", DeviceLink, kWhenNamed, "15,000 connected devices: memory, reconnects, heartbeats")

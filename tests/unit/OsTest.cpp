@@ -70,7 +70,10 @@ TEST_F(OSQueueTest, AnElementStandsInOneQueueAtMost) {
 }
 
 TEST_F(OSQueueTest, ElementAndQueueMayDieInEitherOrder) {
-  fQueue.EnQueue(std::make_unique<Item>('e')->elem);
+  {
+    Item brief{'e'};
+    fQueue.EnQueue(brief.elem);
+  }
   std::make_unique<OSQueue<Item>>()->EnQueue(fItems[0].elem);
   EXPECT_FALSE(fItems[0].elem.IsMemberOfAnyQueue());
   EXPECT_EQ(Drain(fQueue), "bcd");

@@ -62,10 +62,10 @@ std::string Row(const WorkloadReport& report, const Standing& standing) {
 }
 
 std::string Row(const Figure& figure) {
-  const double worst = std::ranges::max(figure.values);
-  std::string row =
-      fmt::format("  {:<58}{:>10.1f}{:>10.1f} {:<6}", figure.name, Median(figure.values), worst, figure.unit);
-  const char* verdict = worst <= figure.limit ? "met" : "MISSED";
+  const double highest = std::ranges::max(figure.values);
+  std::string row = fmt::format("  {:<58}{:>10.1f}{:>10.1f} {:<6}", figure.name, Median(figure.values),
+                                highest, figure.unit);
+  const char* verdict = highest <= figure.limit ? "met" : "MISSED";
   if (figure.limit != 0) row += fmt::format(" limit {} {}", figure.limit, verdict);
   return row + "\n";
 }
@@ -104,7 +104,7 @@ std::string AsTable(const WorkloadReport& report) {
     table += report.byRedisCpu ? "      ratio of Redis CPU\n" : "      ratio\n";
   }
   for (const Standing& standing : report.standings) table += Row(report, standing);
-  if (!report.figures.empty()) table += fmt::format("{:>70}{:>10}\n", "median", "worst");
+  if (!report.figures.empty()) table += fmt::format("{:>70}{:>10}\n", "median", "highest");
   for (const Figure& figure : report.figures) table += Row(figure);
   return table;
 }

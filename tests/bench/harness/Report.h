@@ -15,7 +15,7 @@ struct Standing {
   std::string absence;  // why it could not take part
 };
 
-// A measurement that has no baseline. Lower is better.
+// A measurement that has no baseline. Where it has a limit, lower is better.
 struct Figure {
   std::string name;
   std::string unit;

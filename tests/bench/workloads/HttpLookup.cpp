@@ -23,9 +23,10 @@ void Play(Turn& turn, const Fleet& fleet, const Requests& requests) {
   LiveStreams streams(turn, fleet);
   const test::TempDir folder;
   const uint16_t port = test::FreePort();
-  const std::string settings =
-      fmt::format("api: {{listen: \"{}\", token: {}}}\nmodules:\n  EasyRedisModule:\n    {}",
-                  test::Loopback(port), kToken, test::RedisYaml(turn.Redis().Url()));
+  const std::string settings = fmt::format(
+      "api: {{listen: \"{}\", token: {}}}\ndevice_link: {{listen: \"127.0.0.1:0\"}}\n"
+      "modules:\n  EasyRedisModule:\n    {}",
+      test::Loopback(port), kToken, test::RedisYaml(turn.Redis().Url()));
   test::ChildProcess host(
       {test::ProgramPath("streaming_stub"), "serve", "-c", folder.Write("host.yaml", settings)});
   test::Await("streaming_stub to be ready", [&] {

@@ -11,12 +11,10 @@
 namespace easy::bench {
 namespace {
 
-using namespace std::chrono_literals;
-
 constexpr size_t kDevices = 20'000;
 constexpr size_t kPerSecond = 20'000;
 // One lap of the fleet. By its end, the module has met every device and stream.
-constexpr Milliseconds kSettling = 2s;
+constexpr Milliseconds kSettling{2'000};
 constexpr double kMegabyte = 1024 * 1024;
 
 struct Memory {
@@ -85,7 +83,7 @@ class Load {
 }  // namespace
 
 void Outage(Bench& bench) {
-  const Milliseconds length = bench.Asked().Length(60s, 15s);
+  const Milliseconds length = bench.Asked().Length(std::chrono::seconds(60), std::chrono::seconds(15));
   const Fleet fleet(kDevices);
   Load load(fleet);
   Turn turn(length);

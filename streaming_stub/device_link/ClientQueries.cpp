@@ -1,0 +1,195 @@
+// The calls of ClientCalls.h that send nothing to a device.
+#include <sys/utsname.h>
+
+#include "os/Text.h"
+#include "streaming_stub/api/Url.h"
+#include "streaming_stub/device_link/ClientCalls.h"
+#include "streaming_stub/device_link/DeviceLink.h"
+#include "streaming_stub/device_link/DeviceSession.h"
+
+namespace easy::stub {
+namespace {
+
+constexpr int64_t kPageSize = 1000;
+constexpr std::string_view kSnapshotSuffix = ".JPEG";
+
+Json BySerial(const std::string& serial) {
+  Json params;
+  params["serial"] = serial;
+  return params;
+}
+
+// A snapshot is kept by the node that its device is connected to. Empty if that node has just gone.
+std::string NodeUrl(const RoleAnswer& node) {
+  if (node.error != QTSS_NoErr) return {};
+  return "http://" + Endpoint{Scalar(node.result, "ip"), node.result.value<uint16_t>("port", 0)}.ToString();
+}
+
+std::string SnapUrl(const std::string& nodeUrl, const std::string& serial, std::string_view channel) {
+  if (nodeUrl.empty()) return {};
+  return fmt::format("{0}{1}{2}/{2}_{3}{4}", nodeUrl, kSnapshotPrefix, UrlEncode(serial), channel,
+                     kSnapshotSuffix);
+}
+
+// `choices` are joined by vertical bars. None is any.
+bool IsAmong(const std::string& value, const std::string& choices) {
+  return choices.empty() ||
+         fmt::format("|{}|", choices).find(fmt::format("|{}|", value)) != std::string::npos;
+}
+
+// Gathers the devices of every node, a page at a time.
+class Listing : public std::enable_shared_from_this<Listing> {
+ public:
+  explicit Listing(const Json& arguments)
+      : fAppTypes(Scalar(arguments, "AppType")), fTerminalTypes(Scalar(arguments, "TerminalType")) {}
+
+  void Fetch(const Exchange& exchange) {
+    Json params;
+    params["cursor"] = fCursor;
+    params["limit"] = kPageSize;
+    exchange.Call("ListDevices", params,
+                  [self = shared_from_this()](const Exchange& resumed, RoleAnswer& page) {
+                    if (page.error != QTSS_NoErr) return resumed.Fail(page);
+                    self->fCursor = Scalar(page.result, "next_cursor");
+                    self->fPage = std::move(page.result["devices"]);
+                    self->TakePage(resumed, 0);
+                  });
+  }
+
+ private:
+  void TakePage(const Exchange& exchange, size_t from) {
+    for (size_t i = from; i < fPage.size(); ++i) {
+      const std::string node = Scalar(fPage[i], "node");
+      if (!fNodeUrls.contains(node)) {
+        return exchange.Call(
+            "GetAssociatedCMS", BySerial(Scalar(fPage[i], "serial")),
+            [self = shared_from_this(), node, i](const Exchange& resumed, RoleAnswer& answer) {
+              // A device that has just left says nothing of where its node is.
+              const bool left = answer.error == QTSS_ValueNotFound;
+              if (!left) self->fNodeUrls[node] = NodeUrl(answer);
+              self->TakePage(resumed, left ? i + 1 : i);
+            });
+      }
+      Take(fPage[i], fNodeUrls[node]);
+    }
+    if (!fCursor.empty()) return Fetch(exchange);
+    Json body;
+    body["DeviceCount"] = std::to_string(fDevices.size());
+    if (!fDevices.empty()) body["Devices"] = std::move(fDevices);
+    exchange.Succeed(std::move(body));
+  }
+
+  void Take(const Json& device, const std::string& nodeUrl) {
+    const std::string appType = Scalar(device, "type");
+    const std::string terminalType = Scalar(device, "device_type");
+    if (!IsAmong(appType, fAppTypes) || !IsAmong(terminalType, fTerminalTypes)) return;
+    Json& item = fDevices.emplace_back();
+    item["Serial"] = Scalar(device, "serial");
+    item["Name"] = Scalar(device, "name");
+    item["Tag"] = Scalar(device, "tag");
+    item["AppType"] = appType;
+    item["TerminalType"] = terminalType;
+    if (appType != kNvr) item["SnapURL"] = SnapUrl(nodeUrl, Scalar(device, "serial"), "1");
+  }
+
+  const std::string fAppTypes;
+  const std::string fTerminalTypes;
+  std::string fCursor;
+  Json fPage;
+  std::unordered_map<std::string, std::string> fNodeUrls;
+  Json fDevices;
+};
+
+Json DescribeDevice(const Json& device, const std::string& nodeUrl, bool isPosted) {
+  const std::string serial = Scalar(device, "serial");
+  const bool isNvr = Scalar(device, "type") == kNvr;
+  Json body;
+  body["Serial"] = serial;
+  if (!isNvr || isPosted) body["SnapURL"] = SnapUrl(nodeUrl, serial, "1");
+  if (!isNvr) return body;
+  const Json& channels = device.at("channels");
+  body["ChannelCount"] = std::to_string(channels.size());
+  for (const Json& channel : channels) {
+    Json& item = body["Channels"].emplace_back();
+    item["Channel"] = Scalar(channel, "channel");
+    item["Name"] = Scalar(channel, "name");
+    item["Status"] = channel.at("online").get<bool>() ? "online" : "offline";
+    item["SnapURL"] = SnapUrl(nodeUrl, serial, Scalar(channel, "channel"));
+  }
+  return body;
+}
+
+void SendUploadResult(const Exchange& exchange, ErrorNum error, std::string_view message) {
+  Json result;
+  result["code"] = error == ErrorNum::kOk ? 0 : static_cast<int>(error);
+  result["msg"] = message;
+  exchange.SendDocument("application/json", DumpJson(result));
+}
+
+}  // namespace
+
+void GetDeviceList(const Exchange& exchange, const Json& arguments) {
+  std::make_shared<Listing>(arguments)->Fetch(exchange);
+}
+
+void GetDeviceInfo(const Exchange& exchange, const Json& arguments) {
+  const Json params = BySerial(Scalar(arguments, "Serial"));
+  exchange.Call("GetDevice", params, [params](const Exchange& resumed, RoleAnswer& found) {
+    if (found.error != QTSS_NoErr) return resumed.Fail(found);
+    resumed.Call("GetAssociatedCMS", params,
+                 [device = std::move(found.result)](const Exchange& last, RoleAnswer& node) {
+                   last.Succeed(DescribeDevice(device, NodeUrl(node), !last.IsRest()));
+                 });
+  });
+}
+
+void GetServerInfo(const Exchange& exchange, const Json& /*arguments*/) {
+  const int64_t up =
+      std::chrono::duration_cast<std::chrono::seconds>(Now() - exchange.Link().Started()).count();
+  utsname system{};
+  uname(&system);
+  Json body;
+  body["Server"] = "streaming_stub/" EASY_STUB_VERSION;
+  body["RunningTime"] =
+      fmt::format("{} Days {} Hours {} Mins {} Secs", up / 86400, up / 3600 % 24, up / 60 % 60, up % 60);
+  body["Load"] = std::to_string(exchange.Link().Connections());
+  body["Hardware"] = std::string(system.machine);
+  body["InterfaceVersion"] = "v1";
+  exchange.Succeed(std::move(body));
+}
+
+// The path is /snap/<serial>/<serial>_<channel>.JPEG.
+void GetSnapshot(const Exchange& exchange, std::string_view path) {
+  path.remove_prefix(kSnapshotPrefix.size());
+  const std::string_view serial = path.substr(0, path.find('/'));
+  const std::string_view tail = path.substr(path.rfind('_') + 1);
+  const int64_t channel = ParseInteger(tail.substr(0, tail.find('.'))).value_or(-1);
+  exchange.Link().Snapshots().Load(UrlDecode(serial, false), channel, [exchange](Result<std::string> loaded) {
+    exchange.Resume([picture = std::move(loaded)](const Exchange& resumed) {
+      if (picture.Ok()) return resumed.SendDocument("image/jpeg", *picture);
+      resumed.Reject(ErrorNum::kNotFound, "this node has no snapshot of that channel", 404);
+    });
+  });
+}
+
+void UploadSnapshot(const Exchange& exchange, std::string_view body) {
+  const Result<Json> upload = ParseJson(body);
+  if (!upload.Ok()) return SendUploadResult(exchange, ErrorNum::kBadRequest, upload.GetStatus().Message());
+  const std::string serial = Scalar(*upload, "serial");
+  const std::optional<int64_t> channel = ParseInteger(Scalar(*upload, "channel"));
+  const DeviceSession* device = exchange.Link().FindDevice(serial);
+  if (device == nullptr || !device->TakesSnapshotsOf(channel.value_or(1))) {
+    return SendUploadResult(exchange, ErrorNum::kNotFound, "no such device and channel on this node");
+  }
+  std::string data = Scalar(*upload, "data");
+  data.erase(0, data.find(',') + 1);
+  exchange.Link().Snapshots().Save(
+      serial, channel.value_or(1), std::move(data), [exchange](const Result<std::string>& saved) {
+        exchange.Resume([status = saved.GetStatus()](const Exchange& resumed) {
+          SendUploadResult(resumed, status.Ok() ? ErrorNum::kOk : ErrorNumOf(status),
+                           status.Ok() ? "OK" : status.Message());
+        });
+      });
+}
+
+}  // namespace easy::stub

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "streaming_stub/device_link/Connection.h"
+#include "streaming_stub/device_link/LinkRules.h"
+#include "streaming_stub/device_link/SnapshotStore.h"
+#include "streaming_stub/host/Listener.h"
+#include "streaming_stub/host/Module.h"
+
+namespace easy::stub {
+
+// EasyCMS's port: devices, apps and media servers all connect here. It owns the connections, and
+// knows which one is each device's. Event thread only; shut the module down before this goes.
+class DeviceLink {
+ public:
+  DeviceLink(EventThread& thread, const Module& module, Listener listener, const std::string& snapshotFolder);
+  ~DeviceLink();
+
+  void Configure(LinkRules rules, std::string apiToken);
+  // Once the module runs.
+  void Start();
+  // From any thread.
+  void OnNotice(QTSS_Role notice, const void* params);
+
+  EventThread& Thread() const { return fThread; }
+  const Module& GetModule() const { return fModule; }
+  const LinkRules& Rules() const { return fRules; }
+  const std::string& ApiToken() const { return fApiToken; }
+  const std::string& NodeId() const { return fNodeId; }
+  SnapshotStore& Snapshots() { return fSnapshots; }
+  size_t Connections() const { return fConnections.GetLength(); }
+  // Null unless it is connected here.
+  DeviceSession* FindDevice(const std::string& serial) const;
+  TimePoint Started() const { return fStarted; }
+
+  // For connections.
+  void Enrol(OSQueueElem<Connection>& elem) { fConnections.EnQueue(elem); }
+  void Serve(Connection& connection, const Frame& frame);
+  // Counts the input that a connection holds, and tells whether the total is within the budget.
+  bool Recharge(size_t before, size_t now);
+
+  // For sessions. Holding a device closes its earlier connection.
+  void Hold(const std::string& serial, Connection& connection);
+  void Release(const std::string& serial, const Connection& connection);
+  // Logs at most one such line in ten seconds, as a fleet repeats its mistakes.
+  void Complain(const Connection& connection, std::string_view problem);
+
+ private:
+  Connection* Find(const std::string& serial, std::string_view session) const;
+  void Post(std::function<void()> work);
+
+  EventThread& fThread;
+  const Module& fModule;
+  Listener fListener;
+  LinkRules fRules;
+  std::string fApiToken;
+  std::string fNodeId;
+  const TimePoint fStarted = Now();
+  TimePoint fNextComplaint;
+  size_t fHeldInput = 0;
+  OSQueue<Connection> fConnections;
+  std::unordered_map<std::string, Connection*> fDevices;
+  SnapshotStore fSnapshots;
+  std::shared_ptr<DeviceLink> fHandle;  // owns nothing; work on its way here holds it weakly
+};
+
+}  // namespace easy::stub

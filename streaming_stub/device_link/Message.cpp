@@ -1,0 +1,143 @@
+#include "streaming_stub/device_link/Message.h"
+
+#include <fmt/core.h>
+#include <iconv.h>
+#include <openssl/evp.h>
+#include <utf8/checked.h>
+
+#include "os/Text.h"
+
+namespace easy::stub {
+namespace {
+
+constexpr size_t kMaxCSeqBytes = 64;
+
+constexpr std::array<std::pair<ErrorNum, std::string_view>, 12> kErrorStrings{{
+    {ErrorNum::kOk, "Success OK"},
+    {ErrorNum::kBadRequest, "Client Bad Request"},
+    {ErrorNum::kUnauthorized, "Client Unauthorized"},
+    {ErrorNum::kForbidden, "Client Forbidden"},
+    {ErrorNum::kNotFound, "Not Found"},
+    {ErrorNum::kTimeout, "Request Timeout"},
+    {ErrorNum::kConflict, "Conflict"},
+    {ErrorNum::kInternal, "Server Internal Error"},
+    {ErrorNum::kNotImplemented, "Server Not Implemented"},
+    {ErrorNum::kUnavailable, "Server Unavailable"},
+    {ErrorNum::kDeviceNotFound, "Device Not Found"},
+    {ErrorNum::kDeviceFailure, "Device Failure"},
+}};
+
+// Empty if it is not GB18030.
+std::string FromGb18030(std::string text) {
+  const iconv_t converter = iconv_open("UTF-8", "GB18030");
+  if (reinterpret_cast<intptr_t>(converter) == -1) return {};
+  std::string converted(text.size() * 2, '\0');
+  char* from = text.data();
+  char* to = converted.data();
+  size_t unread = text.size();
+  size_t room = converted.size();
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  converted.resize(unread == 0 ? converted.size() - room : 0);
+  return converted;
+}
+
+Result<Json> ParseAnyText(std::string_view text) {
+  Result<Json> json = ParseJson(text);
+  if (json.Ok() || IsUtf8(text)) return json;
+  json = ParseJson(FromGb18030(std::string(text)));
+  if (json.Ok()) return json;
+  // The space keeps the library from throwing at a character that the end cuts short.
+  const std::string padded = std::string(text) + ' ';
+  std::string replaced;
+  utf8::replace_invalid(padded.begin(), padded.end(), std::back_inserter(replaced));
+  return ParseJson(replaced);
+}
+
+Json TakeObject(Json& parent, std::string_view key) {
+  const auto child = parent.find(key);
+  return child != parent.end() && child->is_object() ? std::move(*child) : Json();
+}
+
+const unsigned char* Bytes(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(text.data());
+}
+unsigned char* WritableBytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
+
+}  // namespace
+
+Result<Message> Message::Parse(std::string_view text) {
+  Result<Json> json = ParseAnyText(text);
+  if (!json.Ok()) return json.GetStatus();
+  Json envelope = TakeObject(*json, "EasyDarwin");
+  Message message{TakeObject(envelope, "Header"), TakeObject(envelope, "Body")};
+  if (message.Type().empty())
+    return Status(Status::kInvalid, "the JSON has no EasyDarwin.Header.MessageType");
+  return message;
+}
+
+Message Message::Request(std::string_view type, std::string_view cseq, Json body) {
+  Message message{Json(), std::move(body)};
+  message.header["Version"] = "v1";
+  message.header["CSeq"] = cseq;
+  message.header["MessageType"] = type;
+  return message;
+}
+
+Message Message::Ack(std::string_view type, std::string_view cseq, ErrorNum error, Json body) {
+  Message message = Request(type, cseq, std::move(body));
+  message.header["ErrorNum"] = std::to_string(static_cast<int>(error));
+  message.header["ErrorString"] =
+      std::ranges::find(kErrorStrings, error, [](auto each) { return each.first; })->second;
+  return message;
+}
+
+std::string Message::Type() const { return Scalar(header, "MessageType"); }
+std::string Message::CSeq() const { return Scalar(header, "CSeq").substr(0, kMaxCSeqBytes); }
+
+std::string Message::Encode(std::string_view startLine, std::string_view headers) && {
+  Json json;
+  Json& envelope = json["EasyDarwin"];
+  envelope["Header"] = std::move(header);
+  if (!body.is_null()) envelope["Body"] = std::move(body);
+  return EncodeFrame(startLine, headers, "application/json", DumpJson(json) + '\n');
+}
+
+std::string Scalar(const Json& object, std::string_view key) {
+  const auto value = object.find(key);
+  if (value == object.end()) return {};
+  if (value->is_string()) return value->get<std::string>();
+  return value->is_number() ? DumpJson(*value) : "";
+}
+
+std::string EncodeFrame(std::string_view startLine, std::string_view headers, std::string_view contentType,
+                        std::string_view body) {
+  return fmt::format("{}\r\n{}Content-Type: {}\r\nContent-Length: {}\r\n\r\n{}", startLine, headers,
+                     contentType, body.size(), body);
+}
+
+Result<std::string> DecodeBase64(std::string_view text) {
+  const std::unique_ptr<EVP_ENCODE_CTX, void (*)(EVP_ENCODE_CTX*)> decoder(EVP_ENCODE_CTX_new(),
+                                                                           EVP_ENCODE_CTX_free);
+  EVP_DecodeInit(decoder.get());
+  std::string bytes(text.size(), '\0');
+  int size = 0;
+  int tail = 0;
+  // OpenSSL takes a dash for the end of a PEM block, and would drop the rest without a word.
+  if (text.find('-') != std::string_view::npos ||
+      EVP_DecodeUpdate(decoder.get(), WritableBytes(bytes), &size, Bytes(text),
+                       static_cast<int>(text.size())) < 0 ||
+      EVP_DecodeFinal(decoder.get(), WritableBytes(bytes) + size, &tail) < 0) {
+    return Status(Status::kInvalid, "the image is not base64");
+  }
+  bytes.resize(size + tail);
+  return bytes;
+}
+
+std::string EncodeBase64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
+  text.resize(EVP_EncodeBlock(WritableBytes(text), Bytes(bytes), static_cast<int>(bytes.size())));
+  return text;
+}
+
+}  // namespace easy::stub

@@ -1,0 +1,20 @@
+#include "streaming_stub/device_link/RoleCall.h"
+
+#include "EasyViews.h"
+#include "streaming_stub/api/RoleJson.h"
+
+namespace easy::stub {
+
+void CallRole(const Module& module, std::string_view role, const Json& params,
+              std::function<void(RoleAnswer)> done) {
+  const Result<const Easy_RoleInfo*> info = module.FindRole(role);
+  const Result<RoleParams> read = info.Ok() ? RoleParams::Read((*info)->params, params) : info.GetStatus();
+  if (!read.Ok()) return done({QTSS_BadArgument, read.GetStatus().Message()});
+  module.Dispatch(
+      (*info)->code, read->Get(),
+      [&shape = (*info)->result, done = std::move(done)](const Easy_Outcome& outcome) {
+        done({outcome.error, std::string(View(outcome.message)), ResultToJson(shape, outcome.result)});
+      });
+}
+
+}  // namespace easy::stub
