@@ -8,29 +8,31 @@ set_property(SOURCE support/Paths.cpp PROPERTY COMPILE_DEFINITIONS EASY_SOURCE_D
 
 # easy_test(name folder [LABEL label] libraries...): one executable of every source under `folder`.
 # Each test runs as a process of its own. Suites named Slow* get the label `slow` in place of `label`.
-# The label `sanitize` marks what is worth running in the asan and tsan presets.
+# The label `sanitize` marks what is worth running in the asan and tsan presets; `sanitized_tests` builds it.
+add_custom_target(sanitized_tests)
 function(easy_test name folder)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" LABEL "")
   if(NOT arg_LABEL)
     set(arg_LABEL quick)
   endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT EASY_TESTS OR NOT sources)
+  if(NOT EASY_TESTS)
     return()
   endif()
   add_executable(${name} ${sources})
   # Tests mostly wait, and optimising their assertions would triple the time to compile them.
   target_compile_options(${name} PRIVATE -O0)
   target_link_libraries(${name} PRIVATE easy_test_support GTest::gmock GTest::gtest_main ${arg_UNPARSED_ARGUMENTS})
-  if(TARGET EasyRedisModule)
-    add_dependencies(${name} EasyRedisModule)
+  add_dependencies(${name} EasyRedisModule)
+  if(arg_LABEL STREQUAL sanitize)
+    add_dependencies(sanitized_tests ${name})
   endif()
   set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 240)
   gtest_discover_tests(${name} TEST_FILTER "-Slow*" ${discovery} LABELS ${arg_LABEL})
   gtest_discover_tests(${name} TEST_FILTER "Slow*" ${discovery} LABELS slow)
 endfunction()
 
-easy_test(unit_tests unit LABEL sanitize easy_task $<TARGET_NAME_IF_EXISTS:easy_roles>)
+easy_test(unit_tests unit LABEL sanitize easy_roles)
 easy_test(integration_tests integration LABEL sanitize)
 easy_test(fault_tests faults LABEL slow)
 
@@ -39,11 +41,10 @@ set_property(SOURCE integration/AbiTest.cpp PROPERTY COMPILE_DEFINITIONS EASY_CM
              EASY_BUILD_DIR="${PROJECT_BINARY_DIR}" EASY_C_COMPILER="${CMAKE_C_COMPILER}"
              EASY_SANITIZE="${EASY_SANITIZE}")
 
-foreach(folder stub fuzz)
-  if(EASY_TESTS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
-if(EASY_BENCHMARKS AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/bench/CMakeLists.txt)
+if(EASY_TESTS)
+  add_subdirectory(stub)
+  add_subdirectory(fuzz)
+endif()
+if(EASY_BENCHMARKS)
   add_subdirectory(bench)
 endif()
