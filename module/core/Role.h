@@ -45,22 +45,21 @@ template <typename Class>
 constexpr Role MakeRole(const Easy_RoleInfo& info) {
   using Params = typename Class::Params;
   static_assert(sizeof(Params) <= Role::kMaxParamsBytes);
-  Role role{.info = info, .isVital = requires {Class::kIsVital;
-}
-};  // namespace easy
-role.make = [](Features& features) -> std::unique_ptr<Call> { return std::make_unique<Class>(features); };
-if constexpr (requires { &Class::KeyOf; }) {
-  role.key = [](const Features& features, const void* params) {
-    return Class::KeyOf(features, *static_cast<const Params*>(params));
-  };
-}
-if constexpr (requires { &Class::Recall; }) {
-  role.recall = [](Features& features, const void* params, std::string_view key, uint64_t hash,
-                   const Responder& responder) {
-    return Class::Recall(features, *static_cast<const Params*>(params), key, hash, responder);
-  };
-}
-return role;
+  Role role{.info = info};
+  if constexpr (requires { Class::kIsVital; }) role.isVital = Class::kIsVital;
+  role.make = [](Features& features) -> std::unique_ptr<Call> { return std::make_unique<Class>(features); };
+  if constexpr (requires { &Class::KeyOf; }) {
+    role.key = [](const Features& features, const void* params) {
+      return Class::KeyOf(features, *static_cast<const Params*>(params));
+    };
+  }
+  if constexpr (requires { &Class::Recall; }) {
+    role.recall = [](Features& features, const void* params, std::string_view key, uint64_t hash,
+                     const Responder& responder) {
+      return Class::Recall(features, *static_cast<const Params*>(params), key, hash, responder);
+    };
+  }
+  return role;
 }
 
 }  // namespace easy
