@@ -150,6 +150,7 @@ Status Instance::Initialize(const void* params, PrefsReport& report) {
     if (fHost.log != nullptr) fHost.log(fHost.context, static_cast<int32_t>(level), Text(line));
   };
   if (fHost.notify != nullptr) origin->notify = std::bind_front(fHost.notify, fHost.context);
+  fStateLock = std::move(origin->identity.lock);
   fFeatures = std::make_unique<Features>(fThread, std::move(*origin));
   fFeatures->dispatcher.Dispatch(kTtlRole, nullptr, {});
   fThread.Start("easy-redis");
@@ -178,6 +179,7 @@ void Instance::Shutdown() {
   fThread.Invoke([] {});  // lets the killed handlers close their sockets
   fThread.Stop();
   features.nodes.GetDrains().Close();
+  fStateLock = {};
 }
 
 void Instance::AwaitOnThread(Milliseconds limit, const std::function<bool()>& isDone) {

@@ -34,6 +34,7 @@ class Instance {
   const Easy_Host fHost;
   OSMutex fLifecycleMutex;
   bool fIsShutDown = false;
+  FileDescriptor fStateLock;
   EventThread fThread;
   std::unique_ptr<Features> fFeatures;  // stays until the instance goes, as callers may be in it
   std::atomic<Features*> fPublished = nullptr;

@@ -25,6 +25,7 @@ class Call {
   // The Redis key that gives the call its place in order; empty when it needs none.
   const std::string& Key() const { return fKey; }
   uint64_t KeyHash() const { return fKeyHash; }
+  TimePoint Arrival() const { return fArrival; }
   TimePoint Deadline() const { return fDeadline; }
 
  protected:
@@ -53,6 +54,7 @@ class Call {
   std::unique_ptr<std::byte[]> fParams;
   std::string fKey;
   uint64_t fKeyHash = 0;
+  TimePoint fArrival = Now();
   TimePoint fDeadline;
   Responder fResponder;
   Waiter* fWaiter = nullptr;

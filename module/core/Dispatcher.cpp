@@ -69,7 +69,7 @@ bool Dispatcher::Dispatch(const Role& role, const void* params, const Responder&
 Status Dispatcher::Admit(const Role& role, std::unique_ptr<Call> call) {
   call->fDispatcher = this;
   call->fIsHosts = true;
-  call->fDeadline = Now() + fTimeout.load(std::memory_order_relaxed);
+  call->fDeadline = call->fArrival + fTimeout.load(std::memory_order_relaxed);
   {
     const OSMutexLocker locker(fMutex);
     if (fClosed) return {Status::kNotSent, std::string(kShutDown)};
@@ -99,7 +99,7 @@ void Dispatcher::Start(std::unique_ptr<Call> call, std::string key) {
   started.fWrites = true;
   started.fKeyHash = Hash(key);
   started.fKey = std::move(key);
-  started.fDeadline = Now() + fTimeout.load(std::memory_order_relaxed);
+  started.fDeadline = started.fArrival + fTimeout.load(std::memory_order_relaxed);
   if (fOrder.Enter(started)) fReady.EnQueue(started.fElem);
   fRunner.Wake();
 }

@@ -139,6 +139,7 @@ std::vector<std::string> Settings::Adopt(const Settings& next) {
   // Credentials for another server must not go to this one.
   if (redis.sentinel.addresses == next.redis.sentinel.addresses && namesRedis == next.namesRedis &&
       (!namesRedis || redis.endpoint == next.redis.endpoint) && redis.useTls == next.redis.useTls) {
+    if (redis.db == next.redis.db) std::erase_if(kept, [](auto& key) { return key.ends_with("redis.url"); });
     redis.credentials = next.redis.credentials;
     redis.sentinel.credentials = next.redis.sentinel.credentials;
   }

@@ -35,12 +35,12 @@ Status Connection::Advance() {
   }
 }
 
-Result<bool> Connection::Receive() {
+Result<size_t> Connection::Receive() {
   std::array<char, ReplyReader::kFeedBytes> buffer;
   const Result<std::string_view> bytes = fSocket->Read(buffer);
   if (!bytes.Ok()) return bytes.GetStatus();
   fReader->Feed(*bytes);
-  return !bytes->empty();
+  return bytes->size();
 }
 
 Status Connection::Dial() {
@@ -73,7 +73,7 @@ Status Connection::Greet() {
   fWasAccepted = fWasAccepted || fSocket->IsConnected();
   // A server that refuses us says why and hangs up, so its words count for more than a failed write.
   const Status flushed = fSocket->Flush();
-  const Result<bool> received = Receive();
+  const Result<size_t> received = Receive();
   while (fRepliesDue > 0) {
     const Result<std::optional<Reply>> reply = fReader->Next();
     if (!reply.Ok()) return reply.GetStatus();
@@ -109,11 +109,12 @@ Status Connection::Explain(const Status& failure) const {
     return Failed(cause + "; check redis.tls.ca_file and server_name");
   if (!fWasAccepted) return Failed("cannot connect: " + cause);
   if (!fContext.tls) return Failed("it hung up at once; if it expects TLS, use rediss:// [" + cause + "]");
-  if (fSocket->IsHandshaking())
+  // Only a server that speaks TLS sends an alert.
+  if (fSocket->IsHandshaking() && cause.find(" alert ") == std::string::npos) {
     return Failed("TLS was refused; if it is a plain port, use redis:// [" + cause + "]");
-  return Failed(
-      "it hung up after the TLS handshake; it may want a client certificate in redis.tls.cert_file [" +
-      cause + "]");
+  }
+  return Failed("it ended the TLS session; it may want a client certificate in redis.tls.cert_file [" +
+                cause + "]");
 }
 
 Status Connection::Overdue() const {

@@ -38,8 +38,8 @@ class Connection {
   bool IsOpen() const { return fSocket && fRepliesDue == 0; }
   const Greeting& GetGreeting() const { return fGreeting; }
 
-  // Once open: takes in what has arrived, and tells whether that was anything.
-  Result<bool> Receive();
+  // Once open: takes in what has arrived, and tells how many bytes that was.
+  Result<size_t> Receive();
   ReplyReader& Replies() { return *fReader; }
   Socket& GetSocket() { return *fSocket; }
 

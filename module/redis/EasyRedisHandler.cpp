@@ -14,6 +14,8 @@ constexpr Milliseconds kFirstBackOff{50};
 constexpr Milliseconds kLastBackOff{1000};
 // A link that lasted this long was sound, and is replaced without delay.
 constexpr Milliseconds kSoundAge{200};
+// A sign of life is a whole reply, or this much of a large one: a dribble must not hold a link for ever.
+constexpr size_t kProgressBytes = 512;
 
 }  // namespace
 
@@ -89,14 +91,18 @@ Status EasyRedisHandler::Connect() {
 }
 
 Status EasyRedisHandler::ReadReplies() {
-  const Result<bool> received = fConnection->Receive();
-  if (!received.Ok() || !*received) return received.GetStatus();
-  fQuietSince = Now();
-  fNudged = false;
+  const Result<size_t> received = fConnection->Receive();
+  if (!received.Ok() || *received == 0) return received.GetStatus();
+  const auto noteLife = [this, now = Now()] {
+    fQuietSince = now;
+    fNudged = false;
+  };
+  if (*received >= kProgressBytes) noteLife();
   while (fOwner != nullptr) {
     const Result<std::optional<Reply>> next = fConnection->Replies().Next();
     if (!next.Ok()) return next.GetStatus();
     if (!*next) break;
+    noteLife();
     const Reply reply = **next;
     if (fSubscribed && reply[0].Text() == "message") {
       fOwner->OnMessage(reply[1].Text(), reply[2]);

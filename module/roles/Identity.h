@@ -20,7 +20,7 @@ struct Identity {
   std::string ip;
   int64_t port = 0;
   std::string stateDir;
-  FileDescriptor lock;
+  FileDescriptor lock;  // on the state folder, for the instance to take
 };
 
 }  // namespace easy

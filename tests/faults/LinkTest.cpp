@@ -150,5 +150,18 @@ TEST_F(LinkTest, KilledLinksComeBackWithTheirUserAndDatabase) {
               Each(testing::IsSupersetOf({testing::Pair("user", "cms"), testing::Pair("db", "3")})));
 }
 
+TEST_F(LinkTest, ARegistrationThatWasHeldUpDoesNotDisplaceALaterOne) {
+  LoadedModule& slow = StartProxied(kLongTimeout);
+  LoadedModule& prompt = Start();
+  Proxy().SetRule([](FaultProxy::Chunk& chunk) { chunk.hold = chunk.Has("Device:cam"); });
+  Ledger ledger;
+  slow.SetDevice({"cam", "earlier"}, ledger.Next());
+  std::this_thread::sleep_for(200ms);
+  ASSERT_OK(prompt.SetDevice({"cam", "later"}));
+  Proxy().SetRule(nullptr);
+  EXPECT_THAT(ledger.Await(), ElementsAre(Easy_Superseded));
+  EXPECT_EQ(slow.GetDevice("cam")->session, "later");
+}
+
 }  // namespace
 }  // namespace easy::test

@@ -54,6 +54,7 @@ class ModelTest : public TopologyTest {
     if (action < 2) return Ask(serial);
     if (action < 4 && !fAbandoned.empty()) return EndAbandoned();
     if (online == fOnline.end() || action == 4) {
+      if (fOpenBeats[serial] > 0) return;  // two registrations that overlap may take effect in either order
       if (online != fOnline.end()) fAbandoned.push_back(online->second);
       return Beat(fOnline[serial] = {serial, serial + " " + std::to_string(++fSessions)}, Pick(kHosts));
     }
@@ -65,8 +66,13 @@ class ModelTest : public TopologyTest {
 
   void Beat(Session& session, int host) {
     session.hosts.insert(host);
-    fHosts[host]->SetDevice({.serial = session.serial, .session = session.name, .name = session.serial},
-                            fLedger.Next());
+    ++fOpenBeats[session.serial];
+    fHosts[host]->SetDevice(
+        {.serial = session.serial, .session = session.name, .name = session.serial},
+        [open = &fOpenBeats[session.serial], note = fLedger.Next()](const Easy_Outcome& outcome) {
+          --*open;
+          note(outcome);
+        });
   }
 
   void End(const Session& session) {
@@ -128,6 +134,7 @@ class ModelTest : public TopologyTest {
   const Words fSerials = Serials(kDevices);
   std::mt19937 fRandom;
   int fSessions = 0;
+  std::map<std::string, std::atomic<int>> fOpenBeats;
   std::map<std::string, Session> fOnline;
   std::vector<Session> fAbandoned;  // their devices have connected anew
   RedisServer* fHarmed = nullptr;

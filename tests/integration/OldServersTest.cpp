@@ -68,7 +68,7 @@ TEST_P(RoleTest, NothingThatWouldMisleadAnOldCmsGoesUnderItsPrefix) {
   EXPECT_FALSE(Exists("EasyDarwin:long"));
   ASSERT_OK(module.SetMediaNode({"a"}));
   ASSERT_OK(module.SetMediaNode({.node = "a", .kind = "mediamtx"}));
-  EXPECT_EVENTUALLY(!Exists("EasyDarwin:a"));
+  EXPECT_TRUE(Eventually([&] { return !Exists("EasyDarwin:a"); }, 10s));  // sooner than it would expire
   EXPECT_THAT(module.ListMediaNodes().value, ElementsAre(testing::Field(&MediaNode::kind, "mediamtx")));
 }
 
@@ -82,10 +82,11 @@ TEST_P(RoleTest, OldMediaServersAreFoundAndFollowed) {
               testing::FieldsAre("before", "192.0.2.5", 10008, 554, true));
   WriteMediaServer(Redis(), "later", "[ERRFMT]");
   ASSERT_EVENTUALLY(module.ListMediaNodes()->size() == 2);
-  EXPECT_EQ(module.GetAssociatedDarwin("cam", 2)->node, "later");
+  EXPECT_EQ(module.GetAssociatedDarwin("second")->node, "later");
+  EXPECT_EQ(module.GetAssociatedDarwin("cam", 2)->node, "before") << "its channels share one key there";
   Redis().Run({"HSET", "EasyDarwin:later", "Load", "50"});
   ASSERT_EVENTUALLY(module.ListMediaNodes()->at(1).load == 50);
-  EXPECT_EQ(module.GetAssociatedDarwin("cam", 3)->node, "before");
+  EXPECT_EQ(module.GetAssociatedDarwin("third")->node, "before");
 }
 
 TEST_P(RoleTest, DamagedMediaKeysArePassedOver) {

@@ -12,6 +12,19 @@ bool IsEasyDarwin(const Easy_MediaNode_Params& node) {
   return node.kind.size == 0 || View(node.kind) == "easydarwin";
 }
 
+class Retraction final : public Call {
+ public:
+  Retraction(Ledger& ledger, std::string ip) : fLedger(ledger), fIp(std::move(ip)) {}
+
+ private:
+  void Run() override {
+    fLedger.End(*this, "", fIp, [this](const Result<bool>& removed) { End(removed.GetStatus()); });
+  }
+
+  Ledger& fLedger;
+  const std::string fIp;
+};
+
 }  // namespace
 
 NodeRegistry::NodeRegistry(Services& services)
@@ -47,6 +60,10 @@ void NodeRegistry::Report(const Call& call, const Easy_MediaNode_Params& node, S
   Args values = Args::Of(node.http_port, node.rtsp_port, node.load, std::max<int64_t>(node.weight, 1),
                          node.capacity, IsEasyDarwin(node) ? "easydarwin" : View(node.kind));
   Write(fMedia, call, {std::string(View(node.ip)), std::move(values)}, std::move(done));
+}
+
+void NodeRegistry::Retract(std::string key, std::string ip) {
+  fServices.dispatcher.Start(std::make_unique<Retraction>(fMedia, std::move(ip)), std::move(key));
 }
 
 void NodeRegistry::Write(Ledger& ledger, const Call& call, Content content, StatusCallback done) {

@@ -18,6 +18,9 @@ class NodeRegistry {
   void KeepAlive(const Call& call, int64_t load, StatusCallback done);
   void Report(const Call& call, const Easy_MediaNode_Params& node, StatusCallback done);
 
+  // Deletes the key that a media node had under its former kind, in that key's turn.
+  void Retract(std::string key, std::string ip);
+
   Ledger& OwnLedger() { return fOwn; }
 
  private:

@@ -48,10 +48,22 @@ class SetMediaNode final : public RoleCall<Easy_MediaNode_Params> {
       if (!status.Ok()) return End(status);
       fFeatures.nodes.DoubtKey(Key());
       fFeatures.nodes.WhenFresh(Deadline(), [this](const Status&) {
+        RetractFormerKind();
         fFeatures.placement.OnLoadReported(View(GetParams().node), Deadline(),
                                            [this](const Result<Reply>&) { End({}); });
       });
     });
+  }
+
+ private:
+  // Or old servers would go on sending streams to what is no longer an EasyDarwin.
+  void RetractFormerKind() {
+    const std::string_view name = View(GetParams().node);
+    const bool wasEasyDarwin = fFeatures.keys.NameIn(Key(), Keys::kEasyDarwin).empty();
+    const Node* former = fFeatures.nodes.FindMediaNode(name, wasEasyDarwin);
+    if (former == nullptr || former->writer.empty()) return;
+    fFeatures.nodeRegistry.Retract(
+        fFeatures.keys.Of(wasEasyDarwin ? Keys::kEasyDarwin : Keys::kMediaNode, name), former->address->ip);
   }
 };
 

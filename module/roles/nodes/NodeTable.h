@@ -29,6 +29,9 @@ class NodeTable final : private RedisObserver, private Refresher::Source {
 
   // These give only nodes that are alive.
   const Node* FindMediaNode(std::string_view name) const;
+  const Node* FindMediaNode(std::string_view name, bool isEasyDarwin) const {
+    return FindIn(isEasyDarwin ? kEasyDarwin : kOtherMedia, name);
+  }
   const Node* FindControlNode(std::string_view id) const { return FindIn(kControl, id); }
   std::vector<const Node*> MediaNodes() const;  // by name
   std::vector<const Node*> ControlNodes() const;

@@ -25,8 +25,11 @@ struct Lease {
 
   explicit Lease(std::string_view recordKey) : key(recordKey) {}
 
-  // The wall clock, raised above `floor` and above all that it gave before.
-  int64_t Tick(int64_t floor = 0) { return clock = std::max({WallMicroseconds(), clock + 1, floor + 1}); }
+  // The wall clock as it was at `when`, raised above `floor` and above all that it gave before.
+  int64_t Tick(TimePoint when, int64_t floor = 0) {
+    const auto age = std::chrono::duration_cast<std::chrono::microseconds>(Now() - when);
+    return clock = std::max({WallMicroseconds() - age.count(), clock + 1, floor + 1});
+  }
 
   bool IsOver(uint64_t sessionHash) const { return std::ranges::find(past, sessionHash) != past.end(); }
   void MarkOver(uint64_t sessionHash) {

@@ -44,7 +44,7 @@ void Ledger::Withdraw() {
     if (!lease->isHeld) continue;
     fLeases.Rouse(*lease);
     lease->farewell = std::make_unique<Farewell>(
-        Farewell{.claim = {.heard = lease->Tick()}, .holder = lease->content.holder});
+        Farewell{.claim = {.heard = lease->Tick(Now())}, .holder = lease->content.holder});
     Release(*lease);
     Review(*lease);
   }

@@ -6,6 +6,8 @@ namespace {
 using Mode = RecordStore::Mode;
 using Verdict = RecordStore::Verdict;
 
+constexpr Milliseconds kPromptCall{100};
+
 uint64_t HashOfSession(std::string_view session) {
   return session.empty() ? Claim::kAnonymous : Hash(session) | 1;
 }
@@ -17,7 +19,10 @@ Status Superseded() {
 }  // namespace
 
 Ledger::Operation::Operation(Ledger& ledger, const Call& call)
-    : fLedger(ledger), fLease(ledger.fLeases.Obtain(call.Key())), fDeadline(call.Deadline()) {
+    : fLedger(ledger),
+      fLease(ledger.fLeases.Obtain(call.Key())),
+      fArrival(call.Arrival()),
+      fDeadline(call.Deadline()) {
   fLease.isBusy = true;
   ledger.fLeases.Rouse(fLease);
 }
@@ -50,8 +55,8 @@ void Ledger::Putting::Start() {
   fIsNews =
       !fLease.isHeld || session != fLease.claim.session || fRecord.content.holder != fLease.content.holder;
   fWasDoubted = std::exchange(fLease.isDoubted, false);
-  fIsExpected = fLease.isHeld && !fWasDoubted && fHeardAt < fLease.storedUntil;
-  const int64_t now = fLease.Tick();
+  fIsExpected = fLease.isHeld && !fWasDoubted && fArrival < fLease.storedUntil;
+  const int64_t now = fLease.Tick(fArrival);
   fClaim = {.stamp = fIsNewSession ? now : fLease.claim.stamp, .session = session, .heard = now};
   Write(Mode::kPlain);
   List();
@@ -81,17 +86,23 @@ void Ledger::Putting::OnRefused(const Verdict& verdict) {
   const auto& isAlive = fLedger.fKind.isAlive;
   const bool mayReturn = isAlive && verdict.kind != Verdict::kEnded && !isAlive(verdict.holder);
   if (verdict.kind == Verdict::kMoved && verdict.stored) {
-    fClaim.heard = fLease.Tick(verdict.stored->heard);
+    fClaim.heard = fLease.Tick(fArrival, verdict.stored->heard);
     return Write(Mode::kPlain);
   }
-  if ((verdict.kind == Verdict::kBehind && verdict.stored && (fIsNewSession || mayReturn)) ||
+  if ((verdict.kind == Verdict::kBehind && verdict.stored &&
+       (mayReturn || (fIsNewSession && !WasOvertakenBy(*verdict.stored)))) ||
       (verdict.kind == Verdict::kPassed && mayReturn)) {
-    fClaim.stamp = fClaim.heard = fLease.Tick(verdict.stored.value_or(Claim()).stamp);
+    fClaim.stamp = fClaim.heard = fLease.Tick(fArrival, verdict.stored.value_or(Claim()).stamp);
     return Write(mayReturn ? Mode::kInsist : Mode::kPlain);
   }
   fLease.isDoubted = fLease.isDoubted || fWasDoubted;
   if (fLease.isHeld && fLease.claim.session == fClaim.session) fLedger.Supersede(fLease);
   Finish(Superseded());
+}
+
+// A higher stamp is put down to another node's clock, unless it dates from while this call was held up.
+bool Ledger::Putting::WasOvertakenBy(const Claim& stored) const {
+  return Now() - fArrival > kPromptCall && stored.stamp <= WallMicroseconds();
 }
 
 void Ledger::Putting::Hold(bool isStored) {
@@ -102,7 +113,7 @@ void Ledger::Putting::Hold(bool isStored) {
   fLease.fingerprint = fRecord.fingerprint;
   fLease.claim = fClaim;
   fLease.clock = std::max(fLease.clock, fClaim.stamp);
-  fLease.claimedAt = fLease.heardAt = fHeardAt;
+  fLease.claimedAt = fLease.heardAt = fArrival;
   fLease.isStored = isStored;
   fLease.storedUntil = isStored ? fExpiry : TimePoint();
   if (isStored) fLease.farewell.reset();
@@ -113,7 +124,7 @@ void Ledger::Putting::Report(const Status& status) {
 }
 
 void Ledger::Ending::Start(std::string_view session, std::string_view holder) {
-  Claim claim{.session = HashOfSession(session), .heard = fLease.Tick()};
+  Claim claim{.session = HashOfSession(session), .heard = fLease.Tick(fArrival)};
   if (fLease.isHeld &&
       (session.empty() ? fLease.content.holder == holder : fLease.claim.session == claim.session)) {
     claim.stamp = fLease.claim.stamp;
@@ -137,7 +148,7 @@ void Ledger::Ending::Send() {
                      [this](const Result<Reply>& result) {
                        if (!result.Ok()) fLease.farewell->isConfirmed = false;
                        if (const auto later = result.Ok() ? Claim::Parse(result->Text()) : std::nullopt) {
-                         fLease.farewell->claim.heard = fLease.Tick(later->heard);
+                         fLease.farewell->claim.heard = fLease.Tick(fArrival, later->heard);
                          return Send();
                        }
                        fRemoved = result.Ok() && result->Integer() == 1;

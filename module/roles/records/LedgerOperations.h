@@ -23,6 +23,7 @@ class Ledger::Operation {
 
   Ledger& fLedger;
   Lease& fLease;
+  const TimePoint fArrival;
   const TimePoint fDeadline;
 
  private:
@@ -42,13 +43,13 @@ class Ledger::Putting final : public Operation {
   void Write(RecordStore::Mode mode);
   void OnWritten(const Result<Reply>& result);
   void OnRefused(const RecordStore::Verdict& verdict);
+  bool WasOvertakenBy(const Claim& stored) const;
   void Hold(bool isStored);
   void Report(const Status& status) override;
 
   Record fRecord;
   std::function<void(const Result<Written>&)> fDone;
-  const TimePoint fHeardAt = Now();
-  const TimePoint fExpiry = fHeardAt + fLedger.fKind.ttl;
+  const TimePoint fExpiry = fArrival + fLedger.fKind.ttl;
   Claim fClaim;
   bool fIsNewSession = false;
   bool fIsNews = false;
