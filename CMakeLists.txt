@@ -28,7 +28,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${EASY_MODULE_DIR})
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers $<$<BOOL:${EASY_WERROR}>:-Werror>)
 if(EASY_SANITIZE)
-  add_compile_options(-fsanitize=${EASY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # The vptr check opens a pipe, and so fails wherever a test uses up the descriptors.
+  add_compile_options(-fsanitize=${EASY_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${EASY_SANITIZE})
 endif()
 

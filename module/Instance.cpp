@@ -23,7 +23,7 @@ constexpr int kBeatsPerNodeTtl = 3;
 constexpr Milliseconds kDrainTime{400};
 constexpr Milliseconds kCleanUpTime{1200};
 
-constexpr std::chrono::microseconds kSpin{100};
+constexpr std::chrono::microseconds kSpin{250};
 constexpr int kMostSpinCredit = 16;
 constexpr int kCallsBetweenSpinTrials = 64;
 

@@ -52,7 +52,8 @@ Status WriteFileAtomically(const std::string& path, std::string_view content) {
   std::string draft = path + ".XXXXXX";
   const FileDescriptor file(mkostemp(draft.data(), O_CLOEXEC));
   if (!file.IsOpen()) return LastError("write", path);
-  if (WriteAll(file, content) && fsync(file.Get()) == 0 && rename(draft.c_str(), path.c_str()) == 0) return {};
+  if (WriteAll(file, content) && fsync(file.Get()) == 0 && rename(draft.c_str(), path.c_str()) == 0)
+    return {};
   Status failure = LastError("write", path);
   unlink(draft.c_str());
   return failure;

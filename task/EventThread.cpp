@@ -14,11 +14,11 @@ namespace {
 // Tasks may wake each other this many times before the sockets get their turn.
 constexpr size_t kChainedRuns = 16;
 
-event_base* NewBase() {
+event_base* NewBase(EventThread::Changes changes) {
   const std::unique_ptr<event_config, void (*)(event_config*)> config(event_config_new(), event_config_free);
-  // The change list saves system calls on sockets that switch between reading and writing.
-  event_config_set_flag(config.get(), EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_IGNORE_ENV |
-                                          EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST);
+  event_config_set_flag(config.get(), EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_IGNORE_ENV);
+  if (changes == EventThread::kDeferred)
+    event_config_set_flag(config.get(), EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST);
   event_base* base = event_base_new_with_config(config.get());
   if (base == nullptr) throw std::system_error(errno, std::generic_category(), "cannot make an event loop");
   return base;
@@ -37,8 +37,8 @@ std::thread StartQuietThread(const char* name, std::function<void()> work) {
   });
 }
 
-EventThread::EventThread()
-    : fBase(NewBase(), event_base_free),
+EventThread::EventThread(Changes changes)
+    : fBase(NewBase(changes), event_base_free),
       fBell(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       fPostman(*this, [this] { return RunPosted(); }) {
   if (!fBell.IsOpen()) throw std::system_error(errno, std::generic_category(), "cannot make an event loop");

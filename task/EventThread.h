@@ -20,8 +20,12 @@ namespace easy {
 // which a plugin must not install: only this thread may touch Base() while it runs.
 class EventThread {
  public:
+  // When the kernel hears what a socket waits for. Deferring saves evhttp many system calls, but is
+  // unsafe in a plugin: a closed socket stays watched if the host has forked a copy of it.
+  enum Changes { kAtOnce, kDeferred };
+
   // Throws std::system_error when the process is out of descriptors.
-  EventThread();
+  explicit EventThread(Changes changes = kAtOnce);
   // Stops, and then runs what is still signalled, so that killed tasks die.
   ~EventThread();
   EventThread(const EventThread&) = delete;

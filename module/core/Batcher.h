@@ -16,8 +16,16 @@ class Batcher {
  public:
   // What a script is given: for a whole batch first, then for each item in turn.
   struct Input {
+    // For arguments that hold for the following items too: each costs Redis a seventh of a microsecond.
+    void AddIfChanged(const Args& terms) {
+      if (terms.Bytes() == lastTerms.Bytes()) return;
+      lastTerms = terms;
+      args.Add(terms);
+    }
+
     Args keys;
     Args args;
+    Args lastTerms;
   };
   // Adds the part for a whole batch, just before it is sent.
   using Preamble = std::function<void(Input&)>;

@@ -39,6 +39,10 @@ class Args {
 
   size_t Count() const { return fCount; }
   std::string_view Bytes() const { return fBytes; }
+  void Clear() {
+    fBytes.clear();
+    fCount = 0;
+  }
   void Reserve(size_t bytes) { fBytes.reserve(bytes); }
 
   // Appends the command that is `head` followed by these arguments.

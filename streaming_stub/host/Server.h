@@ -34,7 +34,7 @@ class Server {
   std::optional<TimePoint> fStopAt;
 
   FileDescriptor fStateLock;
-  EventThread fThread;
+  EventThread fThread{EventThread::kDeferred};
   Signals fSignals;
   FunctionTask fKeeper;
   std::unique_ptr<PrivateRedis> fRedis;

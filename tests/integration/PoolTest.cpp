@@ -75,7 +75,7 @@ TEST_P(PoolTest, GrowsWhenEmptyUpToMaxTotalAndKillsAboveMaxIdle) {
   LoadedModule& module = StartWith(Yaml("warm: 2, max_idle: 3, max_total: 6"));
   HoldRequests();
   Ledger ledger;
-  AskAbout(module, Serials(200 * GetParam()), ledger);
+  AskAbout(module, Serials(10 * GetParam() * GetParam()), ledger);  // ten loans of full batches
   ASSERT_EVENTUALLY(ClientIds(Server()).size() == 6);
   EXPECT_THROUGHOUT(200ms, module.GetStatus().handlers == 6);
   Proxy().SetRule(nullptr);

@@ -42,7 +42,7 @@ void ReadChannelList(std::string_view list, std::vector<Easy_Channel>& channels)
 
 }  // namespace
 
-Result<Args> DeviceRecord::Encode(const Easy_DeviceInfo_Params& device) {
+Result<Content> DeviceRecord::Encode(const Easy_DeviceInfo_Params& device, const std::string& node) {
   const Result<std::string> channelList = ChannelList(device);
   if (!channelList.Ok()) return channelList.GetStatus();
   std::string info;
@@ -57,7 +57,7 @@ Result<Args> DeviceRecord::Encode(const Easy_DeviceInfo_Params& device) {
     return Status(Status::kTooLarge, fmt::format("the device's names come to {} bytes; the limit is {}",
                                                  info.size(), kMaxRecordBytes));
   }
-  return Args::Of(View(device.type), View(device.device_type), *channelList, info);
+  return Content{node, Args::Of(View(device.type), View(device.device_type), *channelList), std::move(info)};
 }
 
 uint64_t DeviceRecord::Fingerprint(const Easy_DeviceInfo_Params& device, uint64_t seed) {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "EasyRedisModule.h"
-#include "module/redis/Args.h"
 #include "module/redis/Reply.h"
+#include "module/roles/records/RecordStore.h"
 
 namespace easy {
 
@@ -20,8 +20,7 @@ class DeviceRecord {
   static Args FieldsToWrite() { return Args::Of("Type", "DeviceType", "Channel", "Info"); }
   static Args FieldsToRead() { return Args::Of(kHolderField, "Owner", FieldsToWrite()); }
 
-  // The values for FieldsToWrite().
-  static Result<Args> Encode(const Easy_DeviceInfo_Params& device);
+  static Result<Content> Encode(const Easy_DeviceInfo_Params& device, const std::string& node);
   static uint64_t Fingerprint(const Easy_DeviceInfo_Params& device, uint64_t seed);
 
   // From the values of FieldsToRead().

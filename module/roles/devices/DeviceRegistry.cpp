@@ -20,6 +20,7 @@ DeviceRegistry::DeviceRegistry(Services& services, NodeTable& nodes)
                          .otherFields = DeviceRecord::FieldsToWrite(),
                          .ttl = services.settings.deviceTtl,
                          .index = &fIndex,
+                         .hasOldWriter = [&nodes] { return nodes.HasOldControlNode(); },
                          .onSuperseded = [this](std::string_view key,
                                                 std::string_view session) { TellSuperseded(key, session); }}),
       fReader(services.router, DeviceRecord::FieldsToRead()) {}
@@ -32,13 +33,12 @@ bool DeviceRegistry::Hear(const Easy_DeviceInfo_Params& device, std::string_view
 
 void DeviceRegistry::Set(const Call& call, const Easy_DeviceInfo_Params& device,
                          std::function<void(const Result<Ledger::Written>&)> done) {
-  Result<Args> values = DeviceRecord::Encode(device);
-  if (!values.Ok()) return done(values.GetStatus());
-  fLedger.Put(call,
-              {std::string(View(device.session)),
-               {fServices.identity.node, std::move(*values)},
-               DeviceRecord::Fingerprint(device, fSeed)},
-              std::move(done));
+  Result<Content> content = DeviceRecord::Encode(device, fServices.identity.node);
+  if (!content.Ok()) return done(content.GetStatus());
+  fLedger.Put(
+      call,
+      {std::string(View(device.session)), std::move(*content), DeviceRecord::Fingerprint(device, fSeed)},
+      std::move(done));
 }
 
 void DeviceRegistry::Find(std::string_view serial, TimePoint deadline,

@@ -30,7 +30,7 @@ class Retraction final : public Call {
 NodeRegistry::NodeRegistry(Services& services)
     : fServices(services),
       fOwn(services, {"IP", Args::Of("Host", "Port", "Load"), services.settings.nodeTtl}),
-      fMedia(services, {"IP", Args::Of("HTTP", "RTSP", "Load", "Weight", "Capacity", "Kind"),
+      fMedia(services, {"IP", Args::Of("HTTP", "RTSP", "Weight", "Capacity", "Kind", "Load"),
                         services.settings.nodeTtl}),
       fDirectory(services.router, {lua::announce_nodes}, [&services](Batcher::Input& input) {
         input.keys.Add(services.keys.NodeDirectory());
@@ -48,7 +48,8 @@ std::string NodeRegistry::KeyOf(const Services& services, const Easy_MediaNode_P
 void NodeRegistry::KeepAlive(const Call& call, int64_t load, StatusCallback done) {
   const Identity& self = fServices.identity;
   const bool fits = self.ip.size() < kOldIpBytes;
-  Write(fOwn, call, {fits ? self.ip : "", Args::Of(fits ? "" : self.ip, self.port, load)}, std::move(done));
+  Write(fOwn, call, {fits ? self.ip : "", Args::Of(fits ? "" : self.ip, self.port), std::to_string(load)},
+        std::move(done));
 }
 
 void NodeRegistry::Report(const Call& call, const Easy_MediaNode_Params& node, StatusCallback done) {
@@ -57,9 +58,10 @@ void NodeRegistry::Report(const Call& call, const Easy_MediaNode_Params& node, S
                  "ip is longer than the 19 bytes that old servers can take for an easydarwin node; give a "
                  "shorter address, or another kind"});
   }
-  Args values = Args::Of(node.http_port, node.rtsp_port, node.load, std::max<int64_t>(node.weight, 1),
-                         node.capacity, IsEasyDarwin(node) ? "easydarwin" : View(node.kind));
-  Write(fMedia, call, {std::string(View(node.ip)), std::move(values)}, std::move(done));
+  Args values = Args::Of(node.http_port, node.rtsp_port, std::max<int64_t>(node.weight, 1), node.capacity,
+                         IsEasyDarwin(node) ? "easydarwin" : View(node.kind));
+  Write(fMedia, call, {std::string(View(node.ip)), std::move(values), std::to_string(node.load)},
+        std::move(done));
 }
 
 void NodeRegistry::Retract(std::string key, std::string ip) {

@@ -9,7 +9,7 @@ namespace {
 constexpr size_t kUpkeepWindow = 512;
 constexpr Milliseconds kPauseAfterFailure{200};
 // A renewal falls due when this share of the TTL is left.
-constexpr int kRenewalPercent = 30;
+constexpr int kRenewalPercent = 15;
 constexpr int kAlarmsPerTtl = 50;
 constexpr char kChangedKeyNotice = 'k';
 

@@ -11,6 +11,8 @@ struct RecordKind {
   Args otherFields;
   const Milliseconds& ttl;
   RecordIndex* index = nullptr;
+  // Whether an old server is alive that may overwrite such records. If not set, one always may.
+  std::function<bool()> hasOldWriter;
   // If set, a superseded session may come back unless this says that the new holder is alive.
   std::function<bool(std::string_view holder)> isAlive;
   std::function<void(std::string_view key, std::string_view session)> onSuperseded;

@@ -188,8 +188,9 @@ void Ledger::Upkeep::Start() {
   if (!fLease.isHeld || Now() >= fExpiry || (!wasDoubted && fExpiry == fLease.storedUntil)) return Finish({});
   List();
   if (!fLease.isStored) return Write();
-  store.Renew(fLease.key, fLease.claim, fLease.content.holder, fExpiry, fDeadline,
-              [this](const Result<Reply>& result) { OnRenewed(result); });
+  const bool checksHolder = wasDoubted || !fLedger.fKind.hasOldWriter || fLedger.fKind.hasOldWriter();
+  store.Renew(fLease.key, fLease.claim, checksHolder ? std::string_view(fLease.content.holder) : "", fExpiry,
+              fDeadline, [this](const Result<Reply>& result) { OnRenewed(result); });
 }
 
 void Ledger::Upkeep::OnRenewed(const Result<Reply>& result) {

@@ -25,15 +25,20 @@ void RecordStore::Write(std::string_view key, const Claim& claim, Mode mode, con
   const char letter = static_cast<char>(mode);
   Batcher::Input& input = fWrites.Join(key, deadline, std::move(done));
   input.keys.Add(key, fKeys.Tombstone(key));
-  input.args.Add(claim.Format(fWriter), std::string_view(&letter, 1), MillisecondsUntil(expiry),
-                 content.holder, content.values);
+  fTerms.Clear();
+  fTerms.Add(std::string_view(&letter, 1), MillisecondsUntil(expiry), content.holder, content.values);
+  input.AddIfChanged(fTerms);
+  input.args.Add(claim.Format(fWriter), content.last);
 }
 
 void RecordStore::Renew(std::string_view key, const Claim& claim, std::string_view holder, TimePoint expiry,
                         TimePoint deadline, ReplyCallback done) {
   Batcher::Input& input = fRenewals.Join(key, deadline, std::move(done));
   input.keys.Add(key);
-  input.args.Add(claim.Format(fWriter), holder, MillisecondsUntil(expiry));
+  fTerms.Clear();
+  fTerms.Add("", holder);
+  input.AddIfChanged(fTerms);
+  input.args.Add(claim.Format(fWriter), MillisecondsUntil(expiry));
 }
 
 void RecordStore::End(std::string_view key, const Claim& claim, std::string_view holder,

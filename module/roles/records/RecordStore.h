@@ -9,7 +9,8 @@ namespace easy {
 // What a record says.
 struct Content {
   std::string holder;  // the value of its first field: the node that has the thing
-  Args values;         // of the other fields
+  Args values;         // of the next fields, which many records have alike
+  std::string last;    // of the last field, which sets it apart
 };
 
 // The owner-checked operations on one kind of record in Redis. It remembers nothing. Event thread only.
@@ -39,7 +40,7 @@ class RecordStore {
 
   void Write(std::string_view key, const Claim& claim, Mode mode, const Content& content, TimePoint expiry,
              TimePoint deadline, ReplyCallback done);
-  // The reply is a Renewal.
+  // The reply is a Renewal. Leaving out `holder` spares Redis the check for an old server's write.
   void Renew(std::string_view key, const Claim& claim, std::string_view holder, TimePoint expiry,
              TimePoint deadline, ReplyCallback done);
   // The reply is 1 if the record was deleted, 0 if not, or the claim of a later write by `holder`.
@@ -49,6 +50,7 @@ class RecordStore {
  private:
   const Keys& fKeys;
   const std::string& fWriter;
+  Args fTerms;  // only to reuse its memory
   Batcher fWrites;
   Batcher fRenewals;
   Batcher fEndings;

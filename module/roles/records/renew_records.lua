@@ -1,19 +1,21 @@
 -- Extends records that are still as we wrote them.
--- KEYS: the records. ARGV: the holder's field; then for each, the claim, the holder and the TTL.
--- Gives for each 0 if it was renewed, 1 if it is missing or has another claim, 2 if an old server took it.
+-- KEYS: the records. ARGV: the holder's field; then for each, the claim and the TTL. An empty argument
+--       comes before the holder that the following records must have, or '' to check none.
+-- Gives for each a verdict.
+local RENEWED, NOT_AS_WRITTEN, TAKEN_BY_OLD_SERVER = 0, 1, 2
+local call, try, KEYS, ARGV = redis.call, redis.pcall, KEYS, ARGV
+local results, at, holder = {}, 2, ''
 
-local call, pcall_, KEYS, ARGV = redis.call, redis.pcall, KEYS, ARGV
-local HOLDER, results = ARGV[1], {}
 for item = 1, #KEYS do
-  local key, at = KEYS[item], 3 * item
-  local fields = pcall_('HMGET', key, 'Owner', HOLDER)
-  if fields[1] ~= ARGV[at - 1] then
-    results[item] = 1
-  elseif fields[2] ~= ARGV[at] then
-    results[item] = fields[2] and 2 or 1
-  else
-    call('PEXPIRE', key, ARGV[at + 1])
-    results[item] = 0
+  if ARGV[at] == '' then holder, at = ARGV[at + 1], at + 2 end
+  local key, result = KEYS[item], RENEWED
+  if try('HGET', key, 'Owner') ~= ARGV[at] then
+    result = NOT_AS_WRITTEN
+  elseif holder ~= '' then
+    local stored = call('HGET', key, ARGV[1])
+    if stored ~= holder then result = stored and TAKEN_BY_OLD_SERVER or NOT_AS_WRITTEN end
   end
+  if result == RENEWED then call('PEXPIRE', key, ARGV[at + 1]) end
+  results[item], at = result, at + 2
 end
 return results

@@ -1,72 +1,74 @@
 -- Writes records whose claims are good.
 -- KEYS: for each, the record and its tombstone.
--- ARGV: the notice channel, the holder's field, the number of other fields and their names;
---       then for each, the claim, the mode, the TTL, the holder and the other values.
+-- ARGV: the notice channel, the holder's field, the number of other fields and their names; then for each,
+--       the claim and the last field's value. Terms come before the records that they hold for: the mode
+--       (one letter), the TTL, the holder and the values of the fields between.
 -- Gives for each CREATED, REPLACED, the claim as stored if that differs, or {refusal, claim, holder}.
 -- luacheck: read globals call sub ANONYMOUS HOLDER stamp session heard is_among remember read tell_previous
-
 local CREATED, REPLACED, ENDED, PASSED, BEHIND, MOVED = 0, 1, 2, 3, 4, 5
 local YIELD, INSIST = 'y', 'i'
+local KEYS, ARGV, unpack = KEYS, ARGV, unpack
 
+-- The arguments of HSET after the key, which each record fills in.
 local width = tonumber(ARGV[3])
-local hset = {'HSET', '', 'Owner', '', 'Past', '', HOLDER, ''}
-for field = 1, width do
-  hset[7 + 2 * field], hset[8 + 2 * field] = ARGV[3 + field], ''
-end
+local OWNER, OWN_HOLDER, LAST, PAST = 2, 4, 4 + 2 * width, 6 + 2 * width
+local fields, mode, ttl = {'Owner', '', HOLDER, ''}, nil, nil
+for field = 1, width do fields[3 + 2 * field], fields[4 + 2 * field] = ARGV[3 + field], '' end
+fields[PAST - 1] = 'Past'
 
-local function store(key, at, claim, past)
-  hset[2], hset[4], hset[6] = key, claim, past
-  for field = 0, width do hset[8 + 2 * field] = ARGV[at + 3 + field] end
-  call(unpack(hset))
-  call('PEXPIRE', key, ARGV[at + 2])
-end
-
-local function create(key, at, tombstone)
-  local claim, past = ARGV[at], ''
-  if tombstone then
-    local name, ended = session(claim), session(tombstone)
-    past = sub(tombstone, 33)
-    if name == ended and name ~= ANONYMOUS then return {ENDED} end
-    if ARGV[at + 1] ~= INSIST and is_among(past, name) then return {PASSED} end
-    if stamp(claim) <= stamp(tombstone) then return {BEHIND, stamp(tombstone) .. ANONYMOUS .. ANONYMOUS} end
-    past = remember(past, ended)
-  end
-  store(key, at, claim, past)
+local function store(key, claim, past)
+  fields[OWNER], fields[PAST] = claim, past
+  call('HSET', key, unpack(fields, 1, past == '' and LAST or PAST))
+  call('PEXPIRE', key, ttl)
   return CREATED
 end
 
-local function replace(key, at, owner, past, holder)
-  local claim, result = ARGV[at], REPLACED
-  local name, previous = session(claim), session(owner)
+local function create(key, claim, tombstone)
+  if not tombstone then return store(key, claim, '') end
+  local name, ended, past = session(claim), session(tombstone), sub(tombstone, 33)
+  if name == ended and name ~= ANONYMOUS then return {ENDED} end
+  if mode ~= INSIST and is_among(past, name) then return {PASSED} end
+  if stamp(claim) <= stamp(tombstone) then return {BEHIND, stamp(tombstone) .. ANONYMOUS .. ANONYMOUS} end
+  return store(key, claim, remember(past, ended))
+end
+
+local function replace(key, claim, owner, past, holder)
+  local name, previous, result = session(claim), session(owner), REPLACED
   if name == previous and name ~= ANONYMOUS then
     if heard(claim) < heard(owner) then return {MOVED, owner} end
     result = stamp(owner) .. sub(claim, 17)
     claim = result
-  elseif ARGV[at + 1] ~= INSIST and is_among(past, name) then
+  elseif mode ~= INSIST and is_among(past, name) then
     return {PASSED, owner, holder}
   elseif claim < owner then
     return {BEHIND, owner, holder}
   else
     past = remember(past, previous)
   end
-  store(key, at, claim, past)
+  store(key, claim, past)
   tell_previous(key, owner, claim)
   return result
 end
 
+local function write(key, tombstone_key, claim)
+  local failure, owner, past, holder = read(key)
+  if failure then return failure end
+  if owner then return replace(key, claim, owner, past, holder) end
+  if holder and holder ~= fields[OWN_HOLDER] and mode == YIELD then return {MOVED} end
+  return create(key, claim, call('GET', tombstone_key))
+end
+
+-- When a fleet arrives, or Redis has lost it, one command shows that there is nothing to check.
+local are_all_new = call('EXISTS', unpack(KEYS)) == 0
 local results, at = {}, 4 + width
 for item = 1, #KEYS / 2 do
-  local key = KEYS[2 * item - 1]
-  local failure, owner, past, holder = read(key)
-  if failure then
-    results[item] = failure
-  elseif owner then
-    results[item] = replace(key, at, owner, past, holder)
-  elseif holder and holder ~= ARGV[at + 3] and ARGV[at + 1] == YIELD then
-    results[item] = {MOVED}
-  else
-    results[item] = create(key, at, call('GET', KEYS[2 * item]))
+  if #ARGV[at] == 1 then
+    mode, ttl = ARGV[at], ARGV[at + 1]
+    for field = 0, width - 1 do fields[OWN_HOLDER + 2 * field] = ARGV[at + 2 + field] end
+    at = at + 2 + width
   end
-  at = at + 4 + width
+  local key, claim = KEYS[2 * item - 1], ARGV[at]
+  fields[LAST], at = ARGV[at + 1], at + 2
+  results[item] = are_all_new and store(key, claim, '') or write(key, KEYS[2 * item], claim)
 end
 return results

@@ -12,7 +12,7 @@ StreamRegistry::StreamRegistry(Services& services, NodeTable& nodes, Placement& 
       fPlacement(placement),
       fLedger(services,
               {.holderField = kHolderField,
-               .otherFields = Args::Of("Bitrate", "Output"),
+               .otherFields = Args::Of("Output", "Bitrate"),
                .ttl = services.settings.streamTtl,
                .isAlive = [&nodes](std::string_view node) { return nodes.FindMediaNode(node) != nullptr; }}),
       fReader(services.router, Args::Of(kHolderField)) {
@@ -29,15 +29,16 @@ void StreamRegistry::Update(const Call& call, const Easy_StreamInfo_Params& stre
                                                                                         bool isNews) {
     fCache.Evict(call.KeyHash());
     if (!isNews) return done(status);
-    const auto tell = isLive ? &Placement::OnArrived : &Placement::OnEnded;
-    (fPlacement.*tell)(call.Key(), node, call.Deadline(), [done](const Result<Reply>&) { done({}); });
+    const ReplyCallback told = [done](const Result<Reply>&) { done({}); };
+    if (isLive) return fPlacement.OnArrived(call.Key(), node, call.Deadline(), told);
+    fPlacement.OnEnded(call.Key(), node, call.Deadline(), told);
   };
   if (!stream.live) {
     return fLedger.End(call, session, node, [finish](const Result<bool>& removed) {
       finish(removed.GetStatus(), removed.Ok() && *removed);
     });
   }
-  fLedger.Put(call, {session, {std::string(node), Args::Of(stream.bitrate, stream.viewers)}},
+  fLedger.Put(call, {session, {std::string(node), Args::Of(stream.viewers), std::to_string(stream.bitrate)}},
               [finish](const Result<Ledger::Written>& written) {
                 finish(written.GetStatus(), written.Ok() && written->isNews);
               });
