@@ -25,7 +25,9 @@ constexpr Milliseconds kCleanUpTime{1200};
 
 constexpr std::chrono::microseconds kSpin{250};
 constexpr int kMostSpinCredit = 16;
-constexpr int kCallsBetweenSpinTrials = 64;
+// The first spins after a rest tend to fail, until the scheduler has given the caller a core of its own.
+constexpr int kSpinsOfATrial = 6;
+constexpr int kCallsBetweenSpinTrials = 256;
 
 const Role* FindRole(QTSS_Role code) {
   const auto found = std::ranges::find(kRoles, code, [](const Role* role) { return role->info.code; });
@@ -99,11 +101,14 @@ void Instance::CallAndWait(QTSS_Role code, const void* params, const Responder& 
   const bool spins = fBlockedCallers++ == 0 && credit >= 0;
   const bool paid = waiter.Wait(spins ? kSpin : std::chrono::microseconds(0));
   --fBlockedCallers;
-  const int afterFailure = credit > 0 ? credit - 1 : -kCallsBetweenSpinTrials;
-  fSpinCredit.store(!spins ? std::min(credit + 1, 0)
-                    : paid ? kMostSpinCredit
-                           : afterFailure,
-                    std::memory_order_relaxed);
+  if (credit < 0) {
+    fSpinCredit.store(credit == -1 ? kSpinsOfATrial : credit + 1, std::memory_order_relaxed);
+  } else if (spins) {
+    fSpinCredit.store(paid         ? kMostSpinCredit
+                      : credit > 0 ? credit - 1
+                                   : -kCallsBetweenSpinTrials,
+                      std::memory_order_relaxed);
+  }
 }
 
 Features* Instance::Running(const Responder& responder) const {

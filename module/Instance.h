@@ -39,7 +39,7 @@ class Instance {
   std::unique_ptr<Features> fFeatures;  // stays until the instance goes, as callers may be in it
   std::atomic<Features*> fPublished = nullptr;
   std::atomic<int> fBlockedCallers = 0;
-  std::atomic<int> fSpinCredit = 0;
+  std::atomic<int> fSpinCredit = -1;  // spins that may still fail; below zero, calls until the next trial
 };
 
 }  // namespace easy

@@ -60,8 +60,11 @@ void Batcher::Distribute(const std::vector<ReplyCallback>& items, const Result<R
   for (size_t index = 0; index < items.size(); ++index) {
     if (!result.Ok() || !result->IsArray()) {
       items[index](result);
-    } else if (result->Size() != items.size()) {
+    } else if (result->Size() != items.size() * fWidth) {
       items[index](Status(Status::kOutcomeUnknown, "Redis gave a reply that does not fit the request"));
+    } else if (fWidth > 1) {
+      const redisReply slice = result->Slice(index * fWidth, fWidth);
+      items[index](Reply(&slice));
     } else if (const Reply own = (*result)[index]; own.IsError()) {
       items[index](fRouter.Explain(own.Text()));
     } else {

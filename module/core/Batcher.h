@@ -41,6 +41,9 @@ class Batcher {
   // `done` runs exactly once, by the deadline, never before this returns.
   Input& Join(std::string_view key, TimePoint deadline, ReplyCallback done);
 
+  // The script gives this many values for each item, in one flat array, which costs Redis less than
+  // an array each. An item still sees its own as an array.
+  void SetWidth(size_t width) { fWidth = width; }
   // `listener` gets each batch's whole reply before its items do.
   void OnEachBatch(ReplyCallback listener) { fListener = std::move(listener); }
 
@@ -61,6 +64,7 @@ class Batcher {
   const Script fScript;
   const Preamble fPreamble;
   const bool fRepeatable;
+  size_t fWidth = 1;
   ReplyCallback fListener;
   tsl::robin_map<Slot, size_t> fOpenAt;  // where in fOpen
   std::vector<std::pair<Slot, Batch>> fOpen;

@@ -16,6 +16,9 @@ constexpr Milliseconds kLastBackOff{1000};
 constexpr Milliseconds kSoundAge{200};
 // A sign of life is a whole reply, or this much of a large one: a dribble must not hold a link for ever.
 constexpr size_t kProgressBytes = 512;
+// After a reply this large, the calls that it led to go out before the next is read. Otherwise Redis and
+// this thread would take turns to work.
+constexpr size_t kPauseAfterItems = 32;
 
 }  // namespace
 
@@ -74,7 +77,7 @@ int64_t EasyRedisHandler::Run() {
   } else if ((events & (kReadEvent | kIdleEvent)) != 0) {  // read before judging anything late
     status = ReadReplies();
   }
-  if (status.Ok() && fIsOpen && fOwner != nullptr) status = KeepWatch();
+  if (status.Ok() && fIsOpen && !fHasPaused && fOwner != nullptr) status = KeepWatch();
   if (fOwner == nullptr) return kWait;
   if (status.Ok() && fIsOpen) status = fConnection->GetSocket().Flush();
   if (!status.Ok()) Close(status.Message());
@@ -91,8 +94,8 @@ Status EasyRedisHandler::Connect() {
 }
 
 Status EasyRedisHandler::ReadReplies() {
-  const Result<size_t> received = fConnection->Receive();
-  if (!received.Ok() || *received == 0) return received.GetStatus();
+  const Result<size_t> received = std::exchange(fHasPaused, false) ? size_t{0} : fConnection->Receive();
+  if (!received.Ok()) return received.GetStatus();
   const auto noteLife = [this, now = Now()] {
     fQuietSince = now;
     fNudged = false;
@@ -111,6 +114,10 @@ Status EasyRedisHandler::ReadReplies() {
               reply.IsError() ? Refusal(reply.Text()).message : "it sent a reply to no request"};
     } else {
       Deliver(reply);
+      if (reply.Size() < kPauseAfterItems || fAwaited.empty()) continue;
+      fHasPaused = true;
+      Signal(kReadEvent);
+      break;
     }
   }
   return {};
@@ -178,7 +185,7 @@ void EasyRedisHandler::Close(const std::string& cause) {
   const uint64_t sentBytes = SentBytes();
   const bool wasOpen = std::exchange(fIsOpen, false);
   fConnection.reset();
-  fSubscribed = fNudged = false;
+  fSubscribed = fNudged = fHasPaused = false;
   fWrittenBytes = 0;
   fNextDeadline = TimePoint::max();
 

@@ -95,6 +95,7 @@ class EasyRedisHandler final : public Task {
   TimePoint fNextDeadline = TimePoint::max();  // no later than any awaited request's
   TimePoint fQuietSince;
   bool fNudged = false;
+  bool fHasPaused = false;  // with replies that have arrived still to deliver
 };
 
 }  // namespace easy

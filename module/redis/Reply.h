@@ -30,6 +30,11 @@ class Reply {
   size_t Size() const { return IsArray() ? fRaw->elements : 0; }
   Reply operator[](size_t index) const { return Reply(index < Size() ? fRaw->element[index] : nullptr); }
 
+  // Some of an array's elements, which must all be there, as an array to make a Reply of.
+  redisReply Slice(size_t first, size_t count) const {
+    return {.type = REDIS_REPLY_ARRAY, .elements = count, .element = fRaw->element + first};
+  }
+
   // In an array of names and values, the value of `name`.
   Reply Field(std::string_view name) const {
     size_t index = 0;

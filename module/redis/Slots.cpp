@@ -1,5 +1,7 @@
 #include "module/redis/Slots.h"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <string>
 #include <vector>
@@ -18,13 +20,15 @@ constexpr std::array<uint16_t, 256> kCrcTable = [] {
   return table;
 }();
 
-std::vector<std::string> FindTags() {
-  std::vector<std::string> tags(kSlotCount);
+using Tag = std::array<char, 9>;  // ends in a NUL
+
+std::vector<Tag> FindTags() {
+  std::vector<Tag> tags(kSlotCount);
   for (size_t number = 0, found = 0; found < kSlotCount; ++number) {
-    const std::string digits = std::to_string(number);
-    std::string& tag = tags[SlotOf(digits)];
-    if (!tag.empty()) continue;
-    tag.append("{").append(digits).append("}");
+    const std::string text = fmt::format("{{{}}}", number);
+    Tag& tag = tags[SlotOf(text)];
+    if (tag[0] != '\0') continue;
+    text.copy(tag.data(), tag.size() - 1);
     ++found;
   }
   return tags;
@@ -43,8 +47,8 @@ Slot SlotOf(std::string_view key) {
 }
 
 std::string_view TagOf(Slot slot) {
-  static const std::vector<std::string> kTags = FindTags();
-  return kTags[slot];
+  static const std::vector<Tag> kTags = FindTags();
+  return kTags[slot].data();
 }
 
 }  // namespace easy

@@ -8,10 +8,12 @@ namespace easy {
 // Reads the same fields of many hashes, each with its time to live. Event thread only.
 class RecordReader {
  public:
-  RecordReader(Router& router, Args fields)
-      : fBatcher(router, {lua::read_records}, Batcher::Always(std::move(fields))) {}
+  RecordReader(Router& router, const Args& fields)
+      : fBatcher(router, {lua::read_records}, Batcher::Always(fields)) {
+    fBatcher.SetWidth(fields.Count() + 1);
+  }
 
-  // The reply is an array of the values, or no array when the key is missing or of another type.
+  // The reply is an array of the values, which are nil when the key is missing or of another type.
   void Read(std::string_view key, TimePoint deadline, ReplyCallback done) {
     fBatcher.Join(key, deadline, std::move(done)).keys.Add(key);
   }

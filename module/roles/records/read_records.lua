@@ -1,19 +1,17 @@
 -- KEYS: the records. ARGV: the fields to read.
--- Gives for each its values followed by its PTTL, or 0 if it is missing or is no hash.
+-- Gives for each, in one flat list, its values and then its PTTL. A key of another type has no values.
+local call, try, KEYS, ARGV = redis.call, redis.pcall, KEYS, ARGV
+local results, width = {}, #ARGV
 
-local call, pcall_, KEYS, ARGV = redis.call, redis.pcall, KEYS, ARGV
-local results, last = {}, #ARGV + 1
 for item = 1, #KEYS do
-  local key = KEYS[item]
-  local ttl, result = call('PTTL', key), 0
-  if ttl ~= -2 then
-    result = pcall_('HMGET', key, unpack(ARGV))
-    if not result.err then
-      result[last] = ttl
-    elseif string.sub(result.err, 1, 9) == 'WRONGTYPE' then
-      result = 0
-    end
+  local key, at = KEYS[item], (item - 1) * (width + 1)
+  local ttl = call('PTTL', key)
+  local found = ttl ~= -2 and try(width == 1 and 'HGET' or 'HMGET', key, unpack(ARGV))
+  if found and found.err then
+    if string.sub(found.err, 1, 9) ~= 'WRONGTYPE' then return found end
+    found = false
   end
-  results[item] = result
+  for field = 1, width do results[at + field] = found and (width == 1 and found or found[field]) end
+  results[at + width + 1] = ttl
 end
 return results

@@ -3,7 +3,8 @@
 -- ARGV: the notice channel, the holder's field, the number of other fields and their names; then for each,
 --       the claim and the last field's value. Terms come before the records that they hold for: the mode
 --       (one letter), the TTL, the holder and the values of the fields between.
--- Gives for each CREATED, REPLACED, the claim as stored if that differs, or {refusal, claim, holder}.
+-- Gives for each CREATED, REPLACED, the claim as stored if that differs, or {refusal, claim, holder};
+-- or one CREATED for all.
 -- luacheck: read globals call sub ANONYMOUS HOLDER stamp session heard is_among remember read tell_previous
 local CREATED, REPLACED, ENDED, PASSED, BEHIND, MOVED = 0, 1, 2, 3, 4, 5
 local YIELD, INSIST = 'y', 'i'
@@ -69,6 +70,6 @@ for item = 1, #KEYS / 2 do
   end
   local key, claim = KEYS[2 * item - 1], ARGV[at]
   fields[LAST], at = ARGV[at + 1], at + 2
-  results[item] = are_all_new and store(key, claim, '') or write(key, KEYS[2 * item], claim)
+  if are_all_new then store(key, claim, '') else results[item] = write(key, KEYS[2 * item], claim) end
 end
-return results
+return are_all_new and CREATED or results
