@@ -45,6 +45,7 @@ void Batcher::Send(Slot slot, Batch batch) {
   const Input& own = batch.input;
   auto request = std::make_unique<Request>(
       Request{.script = &fScript, .slot = slot, .deadline = batch.earliest, .repeatable = fRepeatable});
+  request->needsReplica = fNeedsReplica;
   request->args.Reserve(16 + shared.keys.Bytes().size() + own.keys.Bytes().size() +
                         shared.args.Bytes().size() + own.args.Bytes().size());
   request->args.Add(static_cast<int64_t>(shared.keys.Count() + own.keys.Count()), shared.keys, own.keys,

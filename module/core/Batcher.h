@@ -44,6 +44,8 @@ class Batcher {
   // The script gives this many values for each item, in one flat array, which costs Redis less than
   // an array each. An item still sees its own as an array.
   void SetWidth(size_t width) { fWidth = width; }
+  // Each batch writes, and its results count only once a replica has confirmed that.
+  void NeedReplica() { fNeedsReplica = true; }
   // `listener` gets each batch's whole reply before its items do.
   void OnEachBatch(ReplyCallback listener) { fListener = std::move(listener); }
 
@@ -65,6 +67,7 @@ class Batcher {
   const Preamble fPreamble;
   const bool fRepeatable;
   size_t fWidth = 1;
+  bool fNeedsReplica = false;
   ReplyCallback fListener;
   tsl::robin_map<Slot, size_t> fOpenAt;  // where in fOpen
   std::vector<std::pair<Slot, Batch>> fOpen;

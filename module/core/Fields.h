@@ -21,6 +21,13 @@ struct Field : Easy_Field {
     return {{.name = name, .help = help, .type = kType, .offset = offset, .max = INT32_MAX}};
   }
 
+  // The item of a list of plain values: an Easy_Text, an int64_t or a bool.
+  template <typename Value>
+  static constexpr Field Plain(const char* help) {
+    return Of<Value>("", 0, help);
+  }
+
+  constexpr Field Occasional() const { return With(&Field::flags, flags | Easy_Occasional); }
   constexpr Field Required() const { return With(&Field::flags, flags | Easy_Required); }
   constexpr Field Range(int64_t least, int64_t most) const {
     return With(&Field::min, least).With(&Field::max, most);

@@ -62,7 +62,8 @@ Status ValidateList(const Easy_Field& field, Easy_List list) {
   }
   for (size_t index = 0; index < list.count; ++index) {
     const Status item = Validate(*field.item, &At<std::byte>(list, index));
-    if (!item.Ok()) return Refuse(item.GetCode(), field, "[{}].{}", index, item.Message());
+    if (item.Ok()) continue;
+    return Refuse(item.GetCode(), field, "[{}]{}{}", index, IsPlain(*field.item) ? "" : ".", item.Message());
   }
   return {};
 }

@@ -72,7 +72,8 @@ enum {
 enum {
   Easy_Required = 1,  /* may not be left out */
   Easy_Printable = 2, /* text without control characters */
-  Easy_NoSlash = 4    /* text without '/' */
+  Easy_NoSlash = 4,   /* text without '/' */
+  Easy_Occasional = 8 /* a text of a result, which a host leaves out when it is empty */
 };
 
 typedef struct Easy_Field {
@@ -87,6 +88,7 @@ typedef struct Easy_Field {
   const struct Easy_Shape* item;
 } Easy_Field;
 
+/* A list of plain values, such as texts, has items of one field whose name is empty. */
 typedef struct Easy_Shape {
   size_t struct_size;
   const Easy_Field* fields;

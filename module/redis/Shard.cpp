@@ -1,6 +1,7 @@
 #include "module/redis/Shard.h"
 
 #include "module/redis/Refusal.h"
+#include "module/redis/ReplicatedWriter.h"
 
 namespace easy {
 namespace {
@@ -32,9 +33,17 @@ Shard::Shard(RedisContext& context, const Endpoint& endpoint, const Watchlist& w
                [this] { fClient.OnHealthChanged(); }),
       fPool(context, fPeer, *this) {}
 
+Shard::~Shard() = default;
+
 void Shard::Submit(RequestPointer request) {
   fLastUsed = request->deadline;
-  fPool.Submit(std::move(request));
+  if (!request->needsReplica) return fPool.Submit(std::move(request));
+  if (!fWriter) {
+    fWriter = std::make_unique<ReplicatedWriter>(fContext,
+                                                 MasterAt(fPeer.endpoint, fContext.options, "easyredis-wait"),
+                                                 static_cast<HandlerPool::Client&>(*this));
+  }
+  fWriter->Submit(std::move(request));
 }
 
 void Shard::Demote() {
@@ -42,6 +51,7 @@ void Shard::Demote() {
   if (Now() - fLastReconnect < kReconnectInterval) return;
   fLastReconnect = Now();
   fPool.Reconnect();
+  if (fWriter) fWriter->Handler().Reconnect();
   fWatcher.Handler().Reconnect();
 }
 
@@ -57,6 +67,7 @@ void Shard::OnResult(RequestPointer request, const Result<Reply>& result) {
 void Shard::OnPoolUp(const Greeting& greeting) {
   fClient.OnGreeting(greeting);
   fWatcher.Handler().Hurry();
+  if (fWriter) fWriter->Handler().Hurry();
   fNextProbe = {};
   fProber.Wake();
 }

@@ -5,6 +5,8 @@
 
 namespace easy {
 
+class ReplicatedWriter;
+
 // One master: its pool, its watcher, and a probe that finds out whether it takes writes, which a PING
 // does not show. Event thread only.
 class Shard final : private HandlerPool::Client, private RedisObserver {
@@ -23,6 +25,7 @@ class Shard final : private HandlerPool::Client, private RedisObserver {
   };
 
   Shard(RedisContext& context, const Endpoint& endpoint, const Watchlist& watchlist, Client& client);
+  ~Shard();
 
   void Submit(RequestPointer request);
   // A reply said that this is a replica.
@@ -68,7 +71,8 @@ class Shard final : private HandlerPool::Client, private RedisObserver {
   std::string fEvictionPolicy;
   FunctionTask fProber;
   Watcher fWatcher;
-  HandlerPool fPool;  // last, as the requests that it fails when it goes use the rest
+  HandlerPool fPool;                          // last, as the requests that it fails when it goes use the rest
+  std::unique_ptr<ReplicatedWriter> fWriter;  // the same; made when first needed
 };
 
 }  // namespace easy

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "EasyViews.h"
 #include "streaming_stub/api/Failure.h"
 #include "streaming_stub/api/RoleJson.h"
 
@@ -62,12 +63,14 @@ Json FieldSchema(const Easy_Field& field, bool isInput) {
 }
 
 Json ShapeSchema(const Easy_Shape& shape, bool isInput) {
+  if (IsPlain(shape)) return FieldSchema(*shape.fields, isInput);
   Json schema;
   schema["type"] = "object";
   if (isInput) schema["additionalProperties"] = false;
   for (const Easy_Field& field : Fields(shape)) {
     schema["properties"][field.name] = FieldSchema(field, isInput);
-    if (!isInput || IsRequired(field)) schema["required"].push_back(field.name);
+    if (isInput ? IsRequired(field) : (field.flags & Easy_Occasional) == 0)
+      schema["required"].push_back(field.name);
   }
   return schema;
 }

@@ -77,7 +77,11 @@ Json FieldToJson(const Easy_Field& field, const char* source) {
   if (field.type != Easy_ListField) return nullptr;
   const auto list = Fetch<Easy_List>(source);
   Json items = Json::array();
-  for (size_t i = 0; i < list.count; ++i) items.push_back(ResultToJson(*field.item, &At<char>(list, i)));
+  for (size_t i = 0; i < list.count; ++i) {
+    const char* item = &At<char>(list, i);
+    items.push_back(IsPlain(*field.item) ? FieldToJson(*field.item->fields, item)
+                                         : ResultToJson(*field.item, item));
+  }
   return items;
 }
 
@@ -132,8 +136,10 @@ Status RoleParams::FillField(char* target, const Easy_Field& field, const Json& 
 }
 
 Status RoleParams::FillList(char* target, const Easy_Field& field, const Json& items) {
-  if (!items.is_array() || !std::ranges::all_of(items, &Json::is_object)) {
-    return Wrong(field.name, "must be a JSON list of objects");
+  const bool isPlain = IsPlain(*field.item);
+  if (!items.is_array() || !(isPlain || std::ranges::all_of(items, &Json::is_object))) {
+    return Wrong(field.name,
+                 isPlain ? R"(must be a JSON list, as ["a", "b"])" : "must be a JSON list of objects");
   }
   if (std::cmp_greater(items.size(), field.max)) {
     return {Status::kTooLarge,
@@ -142,9 +148,11 @@ Status RoleParams::FillList(char* target, const Easy_Field& field, const Json& i
   const size_t itemSize = field.item->struct_size;
   char* first = Allocate(items.size() * itemSize);
   for (size_t i = 0; i < items.size(); ++i) {
-    if (const Status filled = Fill(first + i * itemSize, *field.item, items[i]); !filled.Ok()) {
-      return {filled.GetCode(), fmt::format("{}[{}].{}", field.name, i, filled.Message())};
-    }
+    char* item = first + i * itemSize;
+    const Status filled =
+        isPlain ? FillField(item, *field.item->fields, items[i]) : Fill(item, *field.item, items[i]);
+    if (filled.Ok()) continue;
+    return {filled.GetCode(), fmt::format("{}[{}]{}{}", field.name, i, isPlain ? "" : ".", filled.Message())};
   }
   return Store(target, Easy_List{first, items.size(), itemSize});
 }
@@ -164,7 +172,9 @@ Json ResultToJson(const Easy_Shape& shape, const void* result) {
   Json object = Json::object();
   if (result == nullptr) return object;
   for (const Easy_Field& field : Fields(shape)) {
-    object.emplace(field.name, FieldToJson(field, static_cast<const char*>(result) + field.offset));
+    const char* source = static_cast<const char*>(result) + field.offset;
+    if ((field.flags & Easy_Occasional) != 0 && Fetch<Easy_Text>(source).size == 0) continue;
+    object.emplace(field.name, FieldToJson(field, source));
   }
   return object;
 }
