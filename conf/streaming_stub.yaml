@@ -31,6 +31,15 @@ device_link:
   # A connection that completes no message for this long is closed, and its device goes offline.
   idle_timeout: 90s
 
+# A camera with a source is fetched by its media node while somebody watches. One without is a device that
+# pushes, and is listed only to give it a site.
+# cameras:
+#   - {serial: gate, channel: 1, name: Front gate, site: north, source: "rtsp://user:password@192.0.2.7/main"}
+
+# A site with hours can be watched only within them. Once any site is listed, all must be.
+# sites:
+#   - {name: north, time_zone: Europe/Berlin, hours: [mon-fri 07:30-18:00, sat 09:00-12:00]}
+
 modules:
   EasyRedisModule:
     redis:
@@ -75,6 +84,14 @@ modules:
       pipeline_depth: 64
       # Calls that may wait at once, in the whole module. Further ones fail at once.
       max_pending: 65536
+
+    viewing:
+      # Signs viewers' tokens: 32 bytes or more, the same on every node. Generated into state_dir/token_key when absent.
+      # token_key: ${TOKEN_KEY}
+      # Streams that one viewer may watch at once. 0 is no cap.
+      max_streams: 0
+      # How many of the latest playbacks ListViews keeps. 0 records none.
+      recorded_views: 100000
 
     # A device is online for this long after its last heartbeat.
     device_ttl: 150s

@@ -68,6 +68,9 @@ Result<Origin> Prepare(const QTSS_Initialize_Params& params, PrefsReport& report
   Result<Identity> identity = Identity::Make(std::string(params.ip.size > 0 ? View(params.ip) : "127.0.0.1"),
                                              params.port, std::string(View(params.state_dir)));
   if (!identity.Ok()) return identity.GetStatus();
+  if (Status keyed = identity->SetTokenKey(settings->tokenKey); !keyed.Ok()) return keyed;
+  identity->rtspUrl = View(params.rtsp_url);
+  identity->hlsUrl = View(params.hls_url);
   Origin origin{.settings = std::move(*settings), .identity = std::move(*identity)};
   if (!origin.settings.redis.useTls) return origin;
   Result<TlsClient> tls = TlsClient::Load(origin.settings.redis.tls);
@@ -184,6 +187,7 @@ void Instance::Shutdown() {
   fThread.Invoke([] {});  // lets the killed handlers close their sockets
   fThread.Stop();
   features.nodes.GetDrains().Close();
+  features.access.Revoked().Close();
   fStateLock = {};
 }
 

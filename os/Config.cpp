@@ -53,6 +53,7 @@ struct ConfigSection::Mapping {
   std::string prefix;    // its full key and a dot; empty at the top
   const YamlTree* tree;  // null when the file has no such mapping
   std::vector<std::string> asked;
+  bool isItem = false;  // of a list
 
   const YamlTree* Find(std::string_view key) const { return tree != nullptr ? tree->Find(key) : nullptr; }
   const YamlTree* Ask(std::string_view key);
@@ -66,6 +67,7 @@ struct ConfigSection::Document {
   std::string file;
   YamlTree root;
   std::list<Mapping> mappings;  // those whose keys are judged
+  std::list<Mapping> outer;     // those on the way to ours, from the top
   ConfigValues values;
   Status error;
   bool errorIsAboutAbsentKey = false;
@@ -122,7 +124,7 @@ void ConfigSection::Mapping::Fail(std::string_view key, std::string_view problem
 }
 
 void ConfigSection::Mapping::Record(std::string_view key, std::string value) const {
-  document.values[prefix + std::string(key)] = std::move(value);
+  if (!isItem) document.values[prefix + std::string(key)] = std::move(value);
 }
 
 Status ConfigSection::Mapping::JudgeKeys() const {
@@ -162,7 +164,7 @@ ConfigSection ConfigSection::Parse(std::string_view yaml, std::string_view file,
     const std::string_view key = path.substr(0, path.find('.'));
     path.remove_prefix(std::min(key.size() + 1, path.size()));
     section = section.Section(key);
-    document->mappings.pop_front();
+    document->outer.splice(document->outer.end(), document->mappings, document->mappings.begin());
   }
   return section;
 }
@@ -172,6 +174,31 @@ bool ConfigSection::Has(std::string_view key) const { return fMapping->Find(key)
 ConfigSection ConfigSection::Section(std::string_view key) const {
   Mapping& child = fMapping->document.Open(fMapping->Ask(key), fMapping->prefix + std::string(key));
   return ConfigSection({fMapping, &child});
+}
+
+ConfigSection ConfigSection::Top() const {
+  Document& document = fMapping->document;
+  return ConfigSection({fMapping, &(document.outer.empty() ? document.mappings : document.outer).front()});
+}
+
+void ConfigSection::ReadEach(std::string_view key,
+                             const std::function<void(const ConfigSection&)>& read) const {
+  const YamlTree* list = fMapping->Ask(key);
+  if (list == nullptr || list->kind == YamlTree::kEmpty) return;
+  if (list->kind != YamlTree::kList || !list->flaw.empty())
+    return Fail(key, list->flaw.empty() ? "must be a list; begin each item with \"- \"" : list->flaw);
+  Document& document = fMapping->document;
+  for (size_t index = 0; index < list->children.size() && document.error.Ok(); ++index) {
+    const YamlTree& tree = list->children[index];
+    const std::string name = fmt::format("{}{}[{}]", fMapping->prefix, key, index);
+    if (tree.kind != YamlTree::kMapping || !tree.flaw.empty())
+      return document.Fail(&tree, name, tree.flaw.empty() ? "must hold keys, as {key: value}" : tree.flaw);
+    Mapping item{.document = document, .prefix = name + '.', .tree = &tree, .isItem = true};
+    read(ConfigSection({fMapping, &item}));
+    Status unknown = item.JudgeKeys();
+    if (!unknown.Ok() && (document.error.Ok() || std::exchange(document.errorIsAboutAbsentKey, false)))
+      document.error = std::move(unknown);
+  }
 }
 
 void ConfigSection::Skip(std::string_view key) const { fMapping->Ask(key); }

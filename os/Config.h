@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -31,6 +32,10 @@ class ConfigSection {
 
   bool Has(std::string_view key) const;
   ConfigSection Section(std::string_view key) const;
+  // The mapping at the top of the document.
+  ConfigSection Top() const;
+  // Gives `read` each mapping in a list. Their values are not among those of Finish().
+  void ReadEach(std::string_view key, const std::function<void(const ConfigSection&)>& read) const;
   // Accepts the key, whatever is under it.
   void Skip(std::string_view key) const;
 

@@ -9,7 +9,7 @@
 
 namespace easy {
 
-constexpr size_t kMaxYamlBytes = size_t{1} << 20;
+constexpr size_t kMaxYamlBytes = size_t{16} << 20;
 
 // A YAML document as it was typed: scalars stay text, repeated keys stay, and aliases are not followed.
 struct YamlTree {

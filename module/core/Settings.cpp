@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "module/core/Cameras.h"
 #include "module/redis/RedisUrl.h"
 #include "module/redis/TlsClient.h"
 
@@ -20,7 +21,7 @@ constexpr int64_t kMaxHandlers = 4096;
 constexpr std::string_view kNeedRestart[] = {
     "redis.url",          "redis.key_prefix",      "redis.sentinel.master", "redis.sentinel.addresses",
     "redis.sentinel.db",  "redis.sentinel.tls",    "redis.tls.ca_file",     "redis.tls.cert_file",
-    "redis.tls.key_file", "redis.tls.server_name", "redis.tls.verify"};
+    "redis.tls.key_file", "redis.tls.server_name", "redis.tls.verify",      "viewing.token_key"};
 
 void ReadCredentials(const ConfigSection& section, Credentials& credentials) {
   Credentials given;
@@ -111,6 +112,15 @@ void ReadPool(const ConfigSection& section, Settings& settings) {
   if (section.Has("max_idle")) checkOrder("max_idle", pool.maxIdle, "max_total", pool.maxTotal);
 }
 
+void ReadViewing(const ConfigSection& section, Settings& settings) {
+  section.Read("token_key", settings.tokenKey);
+  if (section.Has("token_key") && settings.tokenKey.size() < 32)
+    section.Fail("token_key", "is shorter than 32 bytes; make one with: openssl rand -hex 32");
+  section.Read("max_streams", settings.maxStreams, 0, 1000);
+  section.Read("recorded_views", settings.recordedViews, 0, 10'000'000);
+  settings.cameras = std::make_shared<Cameras>(section.Top());
+}
+
 }  // namespace
 
 Result<Settings> Settings::Parse(std::string_view yaml, std::string_view file, int64_t line,
@@ -119,6 +129,7 @@ Result<Settings> Settings::Parse(std::string_view yaml, std::string_view file, i
   Settings settings;
   ReadRedis(root.Section("redis"), settings);
   ReadPool(root.Section("pool"), settings);
+  ReadViewing(root.Section("viewing"), settings);
   root.Read("device_ttl", settings.deviceTtl, 100ms, 24h);
   root.Read("stream_ttl", settings.streamTtl, 100ms, 24h);
   root.Read("node_ttl", settings.nodeTtl, 100ms, 24h);
@@ -146,6 +157,9 @@ std::vector<std::string> Settings::Adopt(const Settings& next) {
   redis.timeout = next.redis.timeout;
   redis.pool = next.redis.pool;
   maxPending = next.maxPending;
+  maxStreams = next.maxStreams;
+  recordedViews = next.recordedViews;
+  cameras = next.cameras;
   deviceTtl = next.deviceTtl;
   streamTtl = next.streamTtl;
   nodeTtl = next.nodeTtl;

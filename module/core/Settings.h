@@ -7,6 +7,8 @@
 
 namespace easy {
 
+class Cameras;
+
 // The module's part of the configuration.
 struct Settings {
   // The mapping at the dotted `section` of `yaml`, which begins on `line` of `file`.
@@ -25,6 +27,10 @@ struct Settings {
   Milliseconds reservationTtl{15'000};
   Milliseconds commandTimeout{3000};
   int64_t cacheMegabytes = 64;
+  std::string tokenKey;    // empty for the one in the state folder
+  int64_t maxStreams = 0;  // of one viewer at once; 0 for no cap
+  int64_t recordedViews = 100'000;
+  std::shared_ptr<const Cameras> cameras;
   ConfigValues values;
 };
 

@@ -40,8 +40,10 @@ typedef struct QTSS_Initialize_Params {
   const QTSS_Prefs_Params* prefs; /* null for the defaults */
   Easy_Text ip;                   /* how others reach this node; 127.0.0.1 if empty */
   int64_t port;
-  Easy_Text state_dir; /* an existing folder for the node's id and its drains; none if empty */
+  Easy_Text state_dir; /* an existing folder for the node's id, key, drains and revocations; none if empty */
   Easy_Text redis_url; /* used when the settings name no Redis; redis://127.0.0.1:6379 if empty */
+  Easy_Text rtsp_url;  /* what IssueToken puts before "/<serial>/<channel>?token=..." */
+  Easy_Text hls_url;   /* and before "/<serial>/<channel>/index.m3u8?token=..." */
 } QTSS_Initialize_Params;
 
 typedef struct QTSS_Prefs_Result {

@@ -6,6 +6,7 @@
 #include "EasyDeviceCommands.h"
 #include "EasyLifecycle.h"
 #include "EasyPlugin.h"
+#include "EasyViewing.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,6 +35,8 @@ enum {
   Easy_RedisUpdateStreamInfo_Role = EASY_FOURCC('a', 'p', 'n', 'r'),
   /* Easy_MediaNode_Params. */
   Easy_RedisSetMediaNode_Role = EASY_FOURCC('s', 'm', 'n', 'd'),
+  /* Easy_DelMediaNode_Params. */
+  Easy_RedisDelMediaNode_Role = EASY_FOURCC('x', 'm', 'n', 'd'),
   /* No parameters; gives Easy_ListMediaNodes_Result. */
   Easy_RedisListMediaNodes_Role = EASY_FOURCC('l', 'm', 'n', 'd'),
   /* Easy_DrainMediaNode_Params. */
@@ -142,6 +145,7 @@ typedef struct QTSS_GetAssociatedDarwin_Params {
   uint32_t size;
   Easy_Text serial;
   int64_t channel;
+  Easy_Text kind; /* a stream that is not live goes only to a node of this kind; any if left out */
 } QTSS_GetAssociatedDarwin_Params;
 
 typedef struct QTSS_GetAssociatedDarwin_Result {
@@ -175,6 +179,11 @@ typedef struct Easy_MediaNode_Params {
   int64_t capacity; /* no limit if left out */
   Easy_Text kind;   /* "easydarwin" if left out */
 } Easy_MediaNode_Params;
+
+typedef struct Easy_DelMediaNode_Params {
+  uint32_t size;
+  Easy_Text node;
+} Easy_DelMediaNode_Params;
 
 typedef struct Easy_MediaNode {
   Easy_Text node;

@@ -11,6 +11,9 @@ namespace easy {
 
 extern const Role kSetDeviceRole, kDelDeviceRole, kGetDeviceRole, kListDevicesRole, kGetAssociatedCmsRole;
 extern const Role kGetAssociatedDarwinRole, kUpdateStreamInfoRole;
+extern const Role kIssueTokenRole, kCheckTokenRole, kEndViewRole, kRevokeViewerRole, kListViewsRole;
+extern const Role kListCamerasRole, kOpenCameraRole, kGetCameraSourceRole, kReportCameraStartRole;
+extern const Role kAllowPushRole, kCheckPushRole, kDelMediaNodeRole;
 extern const Role kTtlRole, kSetMediaNodeRole, kListMediaNodesRole, kDrainMediaNodeRole;
 extern const Role kStartDeviceStreamRole, kStopDeviceStreamRole, kControlPtzRole, kControlPresetRole,
     kTalkbackRole;
@@ -25,8 +28,20 @@ inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole,
                                       &kGetAssociatedCmsRole,
                                       &kUpdateStreamInfoRole,
                                       &kSetMediaNodeRole,
+                                      &kDelMediaNodeRole,
                                       &kListMediaNodesRole,
                                       &kDrainMediaNodeRole,
+                                      &kCheckTokenRole,
+                                      &kIssueTokenRole,
+                                      &kEndViewRole,
+                                      &kRevokeViewerRole,
+                                      &kListViewsRole,
+                                      &kListCamerasRole,
+                                      &kOpenCameraRole,
+                                      &kGetCameraSourceRole,
+                                      &kReportCameraStartRole,
+                                      &kAllowPushRole,
+                                      &kCheckPushRole,
                                       &kTtlRole,
                                       &kGetStatusRole,
                                       &kStartDeviceStreamRole,

@@ -6,6 +6,7 @@ std::vector<std::string> Features::Reconfigure(const Settings& next) {
   std::vector<std::string> needRestart = settings.Adopt(next);
   router.Reconfigure();
   dispatcher.Reconfigure(settings);
+  access.Reconfigure();
   devices.Index().Reconfigure();
   streams.Reconfigure();
   return needRestart;

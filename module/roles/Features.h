@@ -6,6 +6,8 @@
 #include "module/roles/nodes/NodeRegistry.h"
 #include "module/roles/nodes/NodeTable.h"
 #include "module/roles/streams/StreamRegistry.h"
+#include "module/roles/viewing/Access.h"
+#include "module/roles/viewing/CameraStarts.h"
 
 namespace easy {
 
@@ -23,6 +25,8 @@ struct Features : Services {
 
   NodeTable nodes{*this};
   NodeRegistry nodeRegistry{*this};
+  Access access{*this, nodes};
+  CameraStarts cameraStarts;
   DeviceRegistry devices{*this, nodes};
   Placement placement{*this, nodes};
   StreamRegistry streams{*this, nodes, placement};

@@ -6,6 +6,7 @@
 #include <climits>
 
 #include "os/Hash.h"
+#include "os/Secret.h"
 #include "os/Text.h"
 
 namespace easy {
@@ -48,6 +49,16 @@ Result<Identity> Identity::Make(std::string ip, int64_t port, std::string stateD
   }
   identity.writer = identity.node.substr(0, kSharedSize) + RandomHex((kWriterSize - kSharedSize) / 2);
   return identity;
+}
+
+Status Identity::SetTokenKey(const std::string& configured) {
+  const Result<std::string> key = !configured.empty() ? configured
+                                  : stateDir.empty()  ? RandomHex(32)
+                                                      : ReadOrMakeSecret(stateDir + "/token_key");
+  if (!key.Ok()) return {Status::kInvalid, key.GetStatus().Message()};
+  tokenKey = *key;
+  keyPrint = DeriveSecret(tokenKey, "fingerprint").substr(0, 16);
+  return {};
 }
 
 }  // namespace easy

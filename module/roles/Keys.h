@@ -38,11 +38,15 @@ class Keys {
   std::string Drains() const { return Join({"Drains"}); }
   std::string Reservation(std::string_view liveKey) const { return Of("{Placement}:", Bare(liveKey)); }
   std::string Reservations(std::string_view node) const { return Of("{Placement}:Node:", node); }
+  std::string Revoked() const { return Join({"Revoked"}); }
+  std::string Views() const { return Join({"Views"}); }
+  std::string Watching(std::string_view viewer) const { return Of("Watching:", viewer); }
+  std::string Push(std::string_view liveKey) const { return Of("Push:", Bare(liveKey)); }
   std::string NoticeChannel(std::string_view writer) const { return Of("easyredis:", writer); }
 
   // Not the devices: tracking them would make every renewal dearer.
   Watchlist Watched(std::string_view writer) const {
-    return {{Join({kLive}), Join({kEasyDarwin}), Join({kEasyCms}), Join({kMediaNode}), Drains()},
+    return {{Join({kLive}), Join({kEasyDarwin}), Join({kEasyCms}), Join({kMediaNode}), Drains(), Revoked()},
             NoticeChannel(writer)};
   }
 

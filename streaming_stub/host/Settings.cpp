@@ -89,6 +89,7 @@ Result<Settings> Settings::Parse(std::string yaml, const std::string& file) {
   ReadApi(top.Section("api"), settings);
   ReadDeviceLink(top.Section("device_link"), settings);
   ReadAdvertise(top, settings);
+  for (const char* key : {"cameras", "sites"}) top.Skip(key);  // the module's too
   top.Section("modules").Skip("EasyRedisModule");
   Result<ConfigValues> values = top.Finish();
   if (!values.Ok()) return values.GetStatus();

@@ -1,6 +1,7 @@
 // TLS, and the smallest ACL.
 #include "tests/support/ModuleTest.h"
 #include "tests/support/Paths.h"
+#include "tests/support/Viewing.h"
 
 namespace easy::test {
 namespace {
@@ -70,10 +71,20 @@ TEST_F(TlsTest, AnUnusableFileIsRefusedAtTheStart) {
 
 class SecuredTest : public TopologyTest {
  protected:
+  static void ExerciseViewing(LoadedModule& module) {
+    const std::string token = IssueToken(module, "ann", "nvr")->token;
+    EXPECT_TRUE(CheckToken(module, token, "nvr", "first").allowed);
+    EXPECT_EVENTUALLY(ListViews(module).views.size() == 1);
+    EXPECT_OK(EndView(module, "ann", "first"));
+    EXPECT_OK(RevokeViewer(module, "ann"));
+    EXPECT_OK(Push(module, Easy_AllowPush_Role, "192.0.2.7"));
+    EXPECT_EQ(Push(module, Easy_CheckPush_Role, "192.0.2.8"), QTSS_ValueNotFound);
+  }
+
   // Uses every role, and the paths that only faults and timers lead to.
   void Exercise(const std::string& yaml) {
-    LoadedModule& first = StartWith(yaml + "device_ttl: 4s\nnode_ttl: 1m");
-    LoadedModule& second = StartWith(yaml + "node_ttl: 1m");
+    LoadedModule& first = StartWith(yaml + kSharedKey + "device_ttl: 4s\nnode_ttl: 1m");
+    LoadedModule& second = StartWith(yaml + kSharedKey + "node_ttl: 1m");
     Device nvr{"nvr", "s1"};
     for (int i = 0; i < 5000; ++i) nvr.channels.push_back({i, "a name that fills several TLS records"});
     EXPECT_OK(first.SetDevice(nvr));
@@ -91,6 +102,7 @@ class SecuredTest : public TopologyTest {
       Report(first, {{"a", 1}});
       EXPECT_EVENTUALLY(second.GetAssociatedDarwin("nvr")->isOn == on);
     }
+    ExerciseViewing(first);
     EXPECT_THROUGHOUT(4s, first.SetDevice({"renewed", "s"}).Ok());
     Redis().RunOnMasters({"FLUSHALL"});
     EXPECT_EVENTUALLY(first.SetDevice({"renewed", "s"}).Ok() && ListSerials(second).size() == 2);

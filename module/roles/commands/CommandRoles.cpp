@@ -89,13 +89,7 @@ class StartDeviceStream final : public CommandCall<Easy_DeviceStream_Params> {
 
   void Run() override {
     FindDevice([this](const DeviceRecord& device) {
-      std::vector<Easy_Channel> channels;
-      device.Describe(channels);
-      const auto channel = std::ranges::find(channels, GetParams().channel, &Easy_Channel::channel);
-      if (!channels.empty() && (channel == channels.end() || !channel->online)) {
-        return End({Status::kNotFound, fmt::format("channel {} of device \"{}\" is not online",
-                                                   GetParams().channel, device.Serial())});
-      }
+      if (const Status online = device.CheckChannel(GetParams().channel); !online.Ok()) return End(online);
       fWriter = device.Writer();
       const QTSS_GetAssociatedDarwin_Params stream{sizeof stream, GetParams().serial, GetParams().channel};
       const Easy_Completion onRoute = [](void* self, const Easy_Outcome* outcome) {

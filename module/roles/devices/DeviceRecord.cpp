@@ -107,4 +107,12 @@ Easy_Device DeviceRecord::Describe(std::vector<Easy_Channel>& channels) const {
   return device;
 }
 
+Status DeviceRecord::CheckChannel(int64_t number) const {
+  std::vector<Easy_Channel> channels;
+  Describe(channels);
+  const auto channel = std::ranges::find(channels, number, &Easy_Channel::channel);
+  if (channels.empty() || (channel != channels.end() && channel->online)) return {};
+  return {Status::kNotFound, fmt::format("channel {} of device \"{}\" is not online", number, fSerial)};
+}
+
 }  // namespace easy

@@ -28,6 +28,8 @@ class DeviceRecord {
 
   // The result lives as long as this record and `channels` do.
   Easy_Device Describe(std::vector<Easy_Channel>& channels) const;
+  // Fails with kNotFound if the device lists its channels, and this is not among those online.
+  Status CheckChannel(int64_t number) const;
 
   const std::string& Serial() const { return fSerial; }
   const std::string& NodeId() const { return fNode; }

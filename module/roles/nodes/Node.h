@@ -25,9 +25,12 @@ struct NodeAddress {
 
 // A media or control node, as its key last read. Event thread only.
 struct Node {
+  bool IsOf(std::string_view wanted) const { return wanted.empty() || kind == wanted; }
+
   std::shared_ptr<NodeAddress> address;
   std::string kind;
-  std::string writer;  // empty for an old server
+  std::string writer;    // empty for an old server
+  std::string keyPrint;  // of a control node's token key
   int64_t load = 0;
   int64_t weight = 1;
   int64_t capacity = 0;  // none

@@ -14,22 +14,27 @@ bool IsEasyDarwin(const Easy_MediaNode_Params& node) {
 
 class Retraction final : public Call {
  public:
-  Retraction(Ledger& ledger, std::string ip) : fLedger(ledger), fIp(std::move(ip)) {}
+  Retraction(Ledger& ledger, std::string ip, StatusCallback done)
+      : fLedger(ledger), fIp(std::move(ip)), fDone(std::move(done)) {}
 
  private:
   void Run() override {
-    fLedger.End(*this, "", fIp, [this](const Result<bool>& removed) { End(removed.GetStatus()); });
+    fLedger.End(*this, "", fIp, [this](const Result<bool>& removed) {
+      if (fDone) fDone(removed.GetStatus());
+      End(removed.GetStatus());
+    });
   }
 
   Ledger& fLedger;
   const std::string fIp;
+  const StatusCallback fDone;
 };
 
 }  // namespace
 
 NodeRegistry::NodeRegistry(Services& services)
     : fServices(services),
-      fOwn(services, {"IP", Args::Of("Host", "Port", "Load"), services.settings.nodeTtl}),
+      fOwn(services, {"IP", Args::Of("Host", "Port", "TokenKey", "Load"), services.settings.nodeTtl}),
       fMedia(services, {"IP", Args::Of("HTTP", "RTSP", "Weight", "Capacity", "Kind", "Load"),
                         services.settings.nodeTtl}),
       fDirectory(services.router, {lua::announce_nodes}, [&services](Batcher::Input& input) {
@@ -48,7 +53,8 @@ std::string NodeRegistry::KeyOf(const Services& services, const Easy_MediaNode_P
 void NodeRegistry::KeepAlive(const Call& call, int64_t load, StatusCallback done) {
   const Identity& self = fServices.identity;
   const bool fits = self.ip.size() < kOldIpBytes;
-  Write(fOwn, call, {fits ? self.ip : "", Args::Of(fits ? "" : self.ip, self.port), std::to_string(load)},
+  Write(fOwn, call,
+        {fits ? self.ip : "", Args::Of(fits ? "" : self.ip, self.port, self.keyPrint), std::to_string(load)},
         std::move(done));
 }
 
@@ -64,8 +70,9 @@ void NodeRegistry::Report(const Call& call, const Easy_MediaNode_Params& node, S
         std::move(done));
 }
 
-void NodeRegistry::Retract(std::string key, std::string ip) {
-  fServices.dispatcher.Start(std::make_unique<Retraction>(fMedia, std::move(ip)), std::move(key));
+void NodeRegistry::Retract(std::string key, std::string ip, StatusCallback done) {
+  fServices.dispatcher.Start(std::make_unique<Retraction>(fMedia, std::move(ip), std::move(done)),
+                             std::move(key));
 }
 
 void NodeRegistry::Write(Ledger& ledger, const Call& call, Content content, StatusCallback done) {

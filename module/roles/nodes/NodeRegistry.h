@@ -18,8 +18,8 @@ class NodeRegistry {
   void KeepAlive(const Call& call, int64_t load, StatusCallback done);
   void Report(const Call& call, const Easy_MediaNode_Params& node, StatusCallback done);
 
-  // Deletes the key that a media node had under its former kind, in that key's turn.
-  void Retract(std::string key, std::string ip);
+  // Deletes a media node's key, in that key's turn.
+  void Retract(std::string key, std::string ip, StatusCallback done = nullptr);
 
   Ledger& OwnLedger() { return fOwn; }
 

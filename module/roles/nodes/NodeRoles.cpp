@@ -67,6 +67,31 @@ class SetMediaNode final : public RoleCall<Easy_MediaNode_Params> {
   }
 };
 
+class DelMediaNode final : public RoleCall<Easy_DelMediaNode_Params> {
+ public:
+  using RoleCall::RoleCall;
+  static constexpr Easy_Field kParams[] = {kMediaNodeField<Params>};
+
+  void Run() override {
+    fFeatures.nodes.DoubtMediaNode(View(GetParams().node));
+    fFeatures.nodes.WhenFresh(Deadline(),
+                              [this](const Status& status) { status.Ok() ? Retract() : End(status); });
+  }
+
+ private:
+  void Retract() {
+    const Node* node = fFeatures.nodes.FindMediaNode(View(GetParams().node));
+    if (node == nullptr) return End({});
+    const std::string key =
+        NodeRegistry::KeyOf(fFeatures, {.node = GetParams().node, .kind = Text(node->kind)});
+    fFeatures.nodeRegistry.Retract(key, node->address->ip, [this, key](const Status& status) {
+      if (!status.Ok()) return End(status);
+      fFeatures.nodes.DoubtKey(key);
+      fFeatures.nodes.WhenFresh(Deadline(), [this](const Status&) { End({}); });
+    });
+  }
+};
+
 class ListMediaNodes final : public RoleCall<NoParams> {
  public:
   using RoleCall::RoleCall;
@@ -168,6 +193,12 @@ constinit const Role kSetMediaNodeRole =
                             .name = "SetMediaNode",
                             .help = "Reports a media node and its load. It is alive for node_ttl.",
                             .params = ShapeOf<Easy_MediaNode_Params>(SetMediaNode::kParams)});
+
+constinit const Role kDelMediaNodeRole =
+    MakeRole<DelMediaNode>({.code = Easy_RedisDelMediaNode_Role,
+                            .name = "DelMediaNode",
+                            .help = "Reports a media node as dead, without waiting for node_ttl.",
+                            .params = ShapeOf<Easy_DelMediaNode_Params>(DelMediaNode::kParams)});
 
 constinit const Role kListMediaNodesRole =
     MakeRole<ListMediaNodes>({.code = Easy_RedisListMediaNodes_Role,

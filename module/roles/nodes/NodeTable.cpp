@@ -8,7 +8,7 @@ namespace easy {
 namespace {
 
 constexpr std::array kFamilies = {Keys::kEasyDarwin, Keys::kMediaNode, Keys::kEasyCms};
-enum Field { kIp, kHost, kPort, kHttp, kRtsp, kLoad, kWeight, kCapacity, kKind, kOwner };
+enum Field { kIp, kHost, kPort, kHttp, kRtsp, kLoad, kWeight, kCapacity, kKind, kOwner, kTokenKey };
 
 // Callers wait this long for the scan after a reconnect, and then make do with our own directory.
 constexpr Milliseconds kLongestSearch{200};
@@ -21,8 +21,8 @@ int64_t Count(Reply field, int64_t least) { return std::clamp<int64_t>(field.Int
 NodeTable::NodeTable(Services& services)
     : fServices(services),
       fDrains(services),
-      fReader(services.router,
-              Args::Of("IP", "Host", "Port", "HTTP", "RTSP", "Load", "Weight", "Capacity", "Kind", "Owner")),
+      fReader(services.router, Args::Of("IP", "Host", "Port", "HTTP", "RTSP", "Load", "Weight", "Capacity",
+                                        "Kind", "Owner", "TokenKey")),
       fScanner(
           services, [this](std::string_view key) { OnKeyChanged(key); }, [this] { fRefresher.Wake(); }),
       fRefresher(services.thread, *this) {
@@ -161,6 +161,7 @@ void NodeTable::Update(std::string_view key, Reply record, TimePoint askedAt) {
     node.address->aliveUntil = RecordReader::ExpiryOf(record, askedAt);
     node.kind = family == kEasyDarwin ? "easydarwin" : ToUtf8(record[kKind].Text());
     node.writer = Claim::WriterOf(record[kOwner].Text());
+    node.keyPrint = record[kTokenKey].Text();
     node.load = Count(record[kLoad], 0);
     node.weight = Count(record[kWeight], 1);
     node.capacity = Count(record[kCapacity], 0);

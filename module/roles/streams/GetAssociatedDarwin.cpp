@@ -15,7 +15,9 @@ Route Describe(const NodeAddress& node, bool isOn) {
 class GetAssociatedDarwin final : public RoleCall<QTSS_GetAssociatedDarwin_Params> {
  public:
   using RoleCall::RoleCall;
-  static constexpr Easy_Field kParams[] = {kSerialField<Params>, kChannelField<Params>};
+  static constexpr Easy_Field kParams[] = {
+      kSerialField<Params>, kChannelField<Params>,
+      EASY_FIELD(Params, kind, "If it is not live, place it only on a node of this kind").Printable(64)};
 
   static std::string KeyOf(const Features& features, const Params& stream) {
     return features.keys.Live(View(stream.serial), stream.channel);
@@ -110,24 +112,29 @@ void GetAssociatedDarwin::OnOldNode() {
                          });
 }
 
-// `fNodeName`, if any, is known by now to be dead or draining.
+// `fNodeName`, if any, is known by now to be dead, draining or of another kind.
 void GetAssociatedDarwin::Place() {
-  fFeatures.placement.Place(Key(), fNodeName, Deadline(), [this](const Result<Reply>& reserved) {
-    if (!reserved.Ok()) return End(reserved.GetStatus());
-    if (reserved->IsText()) return WithNamedNode(reserved->Text(), &GetAssociatedDarwin::OnReservedNode);
-    if (std::exchange(fHasDoubtedNodes, true)) {
-      return End({Status::kExhausted, fFeatures.nodes.MediaNodes().empty()
-                                          ? "no media node is alive; each must report with SetMediaNode"
-                                          : "every media node is draining or full"});
-    }
-    fFeatures.nodes.DoubtAll();
-    WithFreshNodes(&GetAssociatedDarwin::Place);
-  });
+  fFeatures.placement.Place(
+      Key(), View(GetParams().kind), fNodeName, Deadline(), [this](const Result<Reply>& reserved) {
+        if (!reserved.Ok()) return End(reserved.GetStatus());
+        if (reserved->IsText()) return WithNamedNode(reserved->Text(), &GetAssociatedDarwin::OnReservedNode);
+        if (std::exchange(fHasDoubtedNodes, true)) {
+          return End({Status::kExhausted, fFeatures.nodes.MediaNodes().empty()
+                                              ? "no media node is alive; each must report with SetMediaNode"
+                                          : GetParams().kind.size > 0
+                                              ? "every media node of that kind is dead, draining or full"
+                                              : "every media node is draining or full"});
+        }
+        fFeatures.nodes.DoubtAll();
+        WithFreshNodes(&GetAssociatedDarwin::Place);
+      });
 }
 
 void GetAssociatedDarwin::OnReservedNode() {
   const Node* node = fFeatures.nodes.FindMediaNode(fNodeName);
-  if (node == nullptr || fFeatures.nodes.GetDrains().IsDraining(fNodeName)) return Place();
+  if (node == nullptr || !node->IsOf(View(GetParams().kind)) ||
+      fFeatures.nodes.GetDrains().IsDraining(fNodeName))
+    return Place();
   Answer(*node->address, false);
 }
 

@@ -7,14 +7,12 @@ namespace easy {
 Placement::Placement(Services& services, NodeTable& nodes)
     : fServices(services),
       fNodes(nodes),
-      fPlacer(services.router, {lua::reservations, lua::place_streams},
-              [this](Batcher::Input& input) { AddCandidates(input); }),
       fTracker(services.router, {lua::reservations, lua::track_reservations}) {}
 
-void Placement::Place(std::string_view liveKey, std::string_view voidNode, TimePoint deadline,
-                      ReplyCallback done) {
+void Placement::Place(std::string_view liveKey, std::string_view kind, std::string_view voidNode,
+                      TimePoint deadline, ReplyCallback done) {
   const std::string reservation = fServices.keys.Reservation(liveKey);
-  Batcher::Input& input = fPlacer.Join(reservation, deadline, std::move(done));
+  Batcher::Input& input = PlacerFor(kind).Join(reservation, deadline, std::move(done));
   input.keys.Add(reservation);
   input.args.Add(voidNode);
 }
@@ -37,11 +35,26 @@ void Placement::CountReserved(std::string_view node, TimePoint deadline, ReplyCa
   Track("count", "", node, deadline, std::move(done));
 }
 
+// Kinds that no node has share one, so that callers cannot make many.
+Batcher& Placement::PlacerFor(std::string_view kind) {
+  if (!kind.empty() && !fPlacers.contains(kind) &&
+      std::ranges::count(fNodes.MediaNodes(), kind, &Node::kind) == 0) {
+    kind = "\n";
+  }
+  if (const auto known = fPlacers.find(kind); known != fPlacers.end()) return *known->second;
+  std::unique_ptr<Batcher>& placer = fPlacers[std::string(kind)];
+  placer = std::make_unique<Batcher>(
+      fServices.router, std::initializer_list<std::string_view>{lua::reservations, lua::place_streams},
+      [this, only = std::string(kind)](Batcher::Input& input) { AddCandidates(input, only); });
+  return *placer;
+}
+
 // In the order of their names, which settles ties.
-void Placement::AddCandidates(Batcher::Input& input) const {
+void Placement::AddCandidates(Batcher::Input& input, std::string_view kind) const {
   std::vector<const Node*> nodes = fNodes.MediaNodes();
-  std::erase_if(nodes,
-                [this](const Node* node) { return fNodes.GetDrains().IsDraining(node->address->name); });
+  std::erase_if(nodes, [&](const Node* node) {
+    return !node->IsOf(kind) || fNodes.GetDrains().IsDraining(node->address->name);
+  });
   input.args.Add(fServices.settings.reservationTtl.count(), std::ssize(nodes));
   for (const Node* node : nodes) {
     input.keys.Add(fServices.keys.Reservations(node->address->name));

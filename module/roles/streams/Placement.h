@@ -12,8 +12,9 @@ class Placement {
   Placement(Services& services, NodeTable& nodes);
 
   // The reply names the node that is reserved for the stream, which may have died since, or is no text
-  // when none has room. A reservation on `voidNode` is made anew.
-  void Place(std::string_view liveKey, std::string_view voidNode, TimePoint deadline, ReplyCallback done);
+  // when none has room. A reservation on `voidNode` is made anew, on a node of `kind` if one is given.
+  void Place(std::string_view liveKey, std::string_view kind, std::string_view voidNode, TimePoint deadline,
+             ReplyCallback done);
 
   // A reservation counts until the first load report after its stream has arrived.
   void OnArrived(std::string_view liveKey, std::string_view node, TimePoint deadline, ReplyCallback done);
@@ -22,13 +23,14 @@ class Placement {
   void CountReserved(std::string_view node, TimePoint deadline, ReplyCallback done);
 
  private:
-  void AddCandidates(Batcher::Input& input) const;
+  void AddCandidates(Batcher::Input& input, std::string_view kind) const;
+  Batcher& PlacerFor(std::string_view kind);
   void Track(std::string_view event, std::string_view liveKey, std::string_view node, TimePoint deadline,
              ReplyCallback done);
 
   Services& fServices;
   NodeTable& fNodes;
-  Batcher fPlacer;
+  std::map<std::string, std::unique_ptr<Batcher>, std::less<>> fPlacers;  // by kind
   Batcher fTracker;
 };
 
