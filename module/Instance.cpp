@@ -29,9 +29,10 @@ constexpr int kMostSpinCredit = 16;
 constexpr int kSpinsOfATrial = 6;
 constexpr int kCallsBetweenSpinTrials = 256;
 
-const Role* FindRole(QTSS_Role code) {
-  const auto found = std::ranges::find(kRoles, code, [](const Role* role) { return role->info.code; });
-  return found != kRoles.end() ? *found : nullptr;
+// Its place in the catalogue, or the catalogue's size.
+size_t FindRole(QTSS_Role code) {
+  static_assert(kRoles.size() <= CallLog::kMaxRoles);
+  return std::ranges::find(kRoles, code, [](const Role* role) { return role->info.code; }) - kRoles.begin();
 }
 
 QTSS_Register_Result Describe() {
@@ -85,21 +86,26 @@ Instance::Instance(const Easy_Host& host) : fHost(host) {}
 
 Instance::~Instance() { Shutdown(); }
 
-void Instance::Dispatch(QTSS_Role code, const void* params, const Responder& responder) {
-  const Role* role = FindRole(code);
-  if (role == nullptr) return RunLifecycle(code, params, responder);
-  if (Features* features = Running(responder)) features->dispatcher.Dispatch(*role, params, responder);
+void Instance::DispatchFor(Easy_Text client, QTSS_Role code, const void* params, const Responder& responder) {
+  const size_t role = FindRole(code);
+  if (role == kRoles.size()) return RunLifecycle(code, params, responder);
+  if (Features* features = Running(responder)) {
+    features->dispatcher.DispatchCounted(*kRoles[role], role, client, params, responder);
+  }
 }
 
 // A lone caller spins, for as long as that has been paying. Several would only take each other's cores.
 void Instance::CallAndWait(QTSS_Role code, const void* params, const Responder& responder) {
   if (fThread.IsCurrent())
     return responder.Fail(QTSS_WouldBlock, "a callback may dispatch, but may not wait");
-  const Role* role = FindRole(code);
-  if (role == nullptr) return RunLifecycle(code, params, responder);
+  const size_t role = FindRole(code);
+  if (role == kRoles.size()) return RunLifecycle(code, params, responder);
   Features* features = Running(responder);
   Waiter waiter;
-  if (features == nullptr || !features->dispatcher.Dispatch(*role, params, responder, &waiter)) return;
+  if (features == nullptr ||
+      !features->dispatcher.DispatchCounted(*kRoles[role], role, {}, params, responder, &waiter)) {
+    return;
+  }
   const int credit = fSpinCredit.load(std::memory_order_relaxed);
   const bool spins = fBlockedCallers++ == 0 && credit >= 0;
   const bool paid = waiter.Wait(spins ? kSpin : std::chrono::microseconds(0));

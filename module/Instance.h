@@ -19,7 +19,10 @@ class Instance {
   explicit Instance(const Easy_Host& host);
   ~Instance();
 
-  void Dispatch(QTSS_Role code, const void* params, const Responder& responder);
+  void Dispatch(QTSS_Role code, const void* params, const Responder& responder) {
+    DispatchFor({}, code, params, responder);
+  }
+  void DispatchFor(Easy_Text client, QTSS_Role code, const void* params, const Responder& responder);
   // Returns once the responder has been called.
   void CallAndWait(QTSS_Role code, const void* params, const Responder& responder);
 

@@ -42,6 +42,9 @@ class Call {
   void End(const Status& status);
   void Fail(QTSS_Error error, std::string_view message);
 
+  // Has the statistics count this call as a cache hit, as they do one that Recall() answers.
+  void NoteCacheHit() { fIsCacheHit = true; }
+
   const void* RawParams() const { return fParams.get(); }
 
  private:
@@ -60,6 +63,9 @@ class Call {
   Waiter* fWaiter = nullptr;
   bool fWrites = false;
   bool fIsHosts = false;
+  bool fIsCacheHit = false;
+  const char* fCountedAs = nullptr;
+  std::string fClient;
   OSQueueElem<Call> fElem{this};
 };
 

@@ -33,7 +33,32 @@ Dispatcher::Dispatcher(EventThread& thread, Features& features, const Settings& 
   Reconfigure(settings);
 }
 
-bool Dispatcher::Dispatch(const Role& role, const void* params, const Responder& responder, Waiter* waiter) {
+// A call that ends here is timed only if it has a client to show for it.
+bool Dispatcher::DispatchCounted(const Role& role, size_t place, Easy_Text client, const void* params,
+                                 const Responder& responder, Waiter* waiter) {
+  if (!role.isCounted || !fCallLog.IsEnabled()) return Dispatch(role, params, responder, waiter);
+  const std::string_view name =
+      client.data != nullptr ? View(client).substr(0, CallLog::kMaxClientBytes) : "";
+  if (name.empty()) {
+    if (Take(role, params, responder, waiter, role.info.name, {})) return true;
+    responder.hasFailed ? Record(role.info.name, {}, Now(), true, false) : fCallLog.CountHit(place);
+    return false;
+  }
+  std::string kept(name);  // the callback may end the life of the host's copy
+  const TimePoint arrival = Now();
+  if (Take(role, params, responder, waiter, role.info.name, kept)) return true;
+  Record(role.info.name, std::move(kept), arrival, responder.hasFailed, !responder.hasFailed);
+  return false;
+}
+
+void Dispatcher::Record(const char* role, std::string client, TimePoint arrival, bool failed, bool cached) {
+  const TimePoint now = Now();
+  const auto duration = std::chrono::duration_cast<std::chrono::microseconds>(now - arrival);
+  fCallLog.Record(role, {now, duration, failed, cached, std::move(client)});
+}
+
+bool Dispatcher::Take(const Role& role, const void* params, const Responder& responder, Waiter* waiter,
+                      const char* countedAs, std::string_view client) {
   if (fClosed.load(std::memory_order_relaxed)) {
     responder.Fail(QTSS_OutOfState, kShutDown);
     return false;
@@ -55,6 +80,8 @@ bool Dispatcher::Dispatch(const Role& role, const void* params, const Responder&
     call->fKeyHash = hash;
     call->fResponder = responder;
     call->fWaiter = waiter;
+    call->fCountedAs = countedAs;
+    if (!client.empty()) call->fClient = client;
     status = Admit(role, std::move(call));
     if (status.Ok()) return true;
   }
@@ -107,6 +134,7 @@ void Dispatcher::Start(std::unique_ptr<Call> call, std::string key) {
 void Dispatcher::Reconfigure(const Settings& settings) {
   fTimeout = settings.redis.timeout;
   fMaxPending = settings.maxPending;
+  fCallLog.Configure(settings.statistics.enabled, settings.statistics.slowCall);
 }
 
 TimePoint Dispatcher::RunCalls() {
@@ -128,6 +156,10 @@ void Dispatcher::Retire(Call& call) {
   fOrder.Leave(call, fReady);
   if (fReady.GetLength() > 0) fRunner.Wake();
   if (!call.fIsHosts) return;
+  if (call.fCountedAs != nullptr) {
+    Record(call.fCountedAs, std::move(call.fClient), call.fArrival, call.fResponder.hasFailed,
+           call.fIsCacheHit);
+  }
   if (call.fWrites) --WritesTo(call.fKeyHash);
   --fPending;
   if (call.fWaiter != nullptr) call.fWaiter->Release();

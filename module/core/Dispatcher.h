@@ -4,6 +4,7 @@
 #include <atomic>
 #include <vector>
 
+#include "module/core/CallLog.h"
 #include "module/core/KeyOrder.h"
 #include "module/core/Role.h"
 #include "module/core/Settings.h"
@@ -19,7 +20,13 @@ class Dispatcher {
 
   // From any thread. `waiter`, if any, is released once the call has completed. Tells whether that
   // is still to come.
-  bool Dispatch(const Role& role, const void* params, const Responder& responder, Waiter* waiter = nullptr);
+  bool Dispatch(const Role& role, const void* params, const Responder& responder, Waiter* waiter = nullptr) {
+    return Take(role, params, responder, waiter, nullptr, {});
+  }
+  // The same for the host's calls, which go into the statistics. `place` is the role's in the catalogue.
+  bool DispatchCounted(const Role& role, size_t place, Easy_Text client, const void* params,
+                       const Responder& responder, Waiter* waiter = nullptr);
+  CallLog& GetCallLog() { return fCallLog; }
   // From any thread: refuses the calls that come from now on.
   void Close();
   // From any thread: the host's calls that have not completed.
@@ -33,6 +40,9 @@ class Dispatcher {
  private:
   friend class Call;
 
+  bool Take(const Role& role, const void* params, const Responder& responder, Waiter* waiter,
+            const char* countedAs, std::string_view client);
+  void Record(const char* role, std::string client, TimePoint arrival, bool failed, bool cached);
   Status Admit(const Role& role, std::unique_ptr<Call> call);
   TimePoint RunCalls();
   void Retire(Call& call);
@@ -47,6 +57,7 @@ class Dispatcher {
   // Memory may answer for a key only while its count is 0. Keys share counts, which costs only time.
   std::array<std::atomic<uint32_t>, 4096> fPendingWrites{};
   std::atomic<int64_t> fPending = 0;
+  CallLog fCallLog;
 
   OSMutex fMutex;
   std::vector<Call*> fInbox;  // guarded by the mutex

@@ -42,6 +42,8 @@ struct Field : Easy_Field {
   constexpr Field Name() const {
     return With(&Field::flags, Easy_Required | Easy_Printable | Easy_NoSlash).Range(1, 128);
   }
+  // The same, for a key that the caller makes up, such as a path.
+  constexpr Field FreeName(int64_t most = 256) const { return Required().Printable(most).Range(1, most); }
 
  private:
   template <typename Value>

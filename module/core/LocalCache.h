@@ -31,15 +31,17 @@ class LocalCache {
   Ticket TicketFor(uint64_t hash) const { return fEvictions[hash % fEvictions.size()]; }
 
   // A full part starts afresh, which spares every hit the upkeep of an order of use.
-  void Store(std::string_view key, uint64_t hash, Ticket ticket, Value value, TimePoint deadline) {
-    const size_t cost = CostOf(key);
+  // `valueBytes` is the memory that the value keeps alive beyond itself.
+  void Store(std::string_view key, uint64_t hash, Ticket ticket, Value value, TimePoint deadline,
+             size_t valueBytes = 0) {
+    const size_t cost = CostOf(key) + valueBytes;
     if (ticket != TicketFor(hash) || cost > fPartBytes) return;
     Part& part = PartOf(hash);
     const OSMutexLocker locker(part.mutex);
     if (part.bytes + cost > fPartBytes) part.Clear();
     const auto [entry, isNew] = part.entries.try_emplace(hash);
-    part.bytes += cost - (isNew ? 0 : CostOf(entry->second.key));
-    entry.value() = {std::string(key), deadline, std::move(value)};
+    part.bytes += cost - (isNew ? 0 : entry->second.cost);
+    entry.value() = {std::string(key), deadline, std::move(value), cost};
   }
 
   void Evict(uint64_t hash) {
@@ -48,7 +50,7 @@ class LocalCache {
     const OSMutexLocker locker(part.mutex);
     const auto found = part.entries.find(hash);
     if (found == part.entries.end()) return;
-    part.bytes -= CostOf(found->second.key);
+    part.bytes -= found->second.cost;
     part.entries.erase(found);
   }
 
@@ -69,6 +71,7 @@ class LocalCache {
     std::string key;
     TimePoint deadline;
     Value value;
+    size_t cost;
   };
 
   struct alignas(64) Part {

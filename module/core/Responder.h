@@ -22,9 +22,13 @@ inline Status::Code CodeOf(QTSS_Error error) {
 struct Responder {
   Easy_Completion done = nullptr;
   void* context = nullptr;
+  mutable bool hasFailed = false;
 
   void Succeed(const void* result = nullptr) const { Respond({.result = result}); }
-  void Fail(QTSS_Error error, std::string_view message) const { Respond({error, Text(message)}); }
+  void Fail(QTSS_Error error, std::string_view message) const {
+    hasFailed = true;
+    Respond({error, Text(message)});
+  }
   void Fail(const Status& failure) const { Fail(kErrors[failure.GetCode()], failure.Message()); }
 
  private:

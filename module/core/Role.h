@@ -13,8 +13,9 @@ struct Features;  // what the roles work with, which the core only hands on
 struct Role {
   static constexpr size_t kMaxParamsBytes = 256;
 
-  Easy_RoleInfo info;    // without a name, it is for the host alone and is not listed
-  bool isVital = false;  // never refused for load
+  Easy_RoleInfo info;     // without a name, it is for the host alone and is not listed
+  bool isVital = false;   // never refused for load
+  bool isCounted = true;  // in the call statistics
   std::string (*key)(const Features&, const void* params) = nullptr;
   bool (*recall)(Features&, const void* params, std::string_view key, uint64_t hash,
                  const Responder&) = nullptr;
@@ -25,7 +26,7 @@ struct Role {
 //   static std::string KeyOf(const Features&, const Params&), to keep order with other calls for that key;
 //   static bool Recall(Features&, const Params&, key, hash, const Responder&), to answer from memory on
 //     the caller's thread. It is asked only while no write to the key is pending;
-//   static constexpr bool kIsVital.
+//   static constexpr bool kIsVital, and kIsCounted. A role without a name is never counted.
 template <typename ParamsStruct>
 class RoleCall : public Call {
  public:
@@ -47,6 +48,8 @@ constexpr Role MakeRole(const Easy_RoleInfo& info) {
   static_assert(sizeof(Params) <= Role::kMaxParamsBytes);
   Role role{.info = info};
   if constexpr (requires { Class::kIsVital; }) role.isVital = Class::kIsVital;
+  role.isCounted = info.name != nullptr;
+  if constexpr (requires { Class::kIsCounted; }) role.isCounted = Class::kIsCounted;
   role.make = [](Features& features) -> std::unique_ptr<Call> { return std::make_unique<Class>(features); };
   if constexpr (requires { &Class::KeyOf; }) {
     role.key = [](const Features& features, const void* params) {

@@ -121,6 +121,22 @@ void ReadViewing(const ConfigSection& section, Settings& settings) {
   settings.cameras = std::make_shared<Cameras>(section.Top());
 }
 
+void ReadStatistics(const ConfigSection& section, StatisticsSettings& statistics) {
+  section.Read("enabled", statistics.enabled);
+  section.Read("slow_call", statistics.slowCall, 1ms, 1h);
+}
+
+void ReadHealth(const ConfigSection& section, HealthSettings& health) {
+  section.Read("interval", health.interval, 100ms, 24h);
+  section.Read("grace", health.grace, 1ms, 1h);
+  section.Read("flap_window", health.flapWindow, 100ms, 24h);
+  section.Read("takeover", health.takeover, 100ms, 1h);
+  section.Read("max_age", health.maxAge, 100ms, 24h);
+  if (health.maxAge <= health.takeover) {
+    section.Fail("max_age", "must be longer than health.takeover, or a dead worker's checks are lost");
+  }
+}
+
 }  // namespace
 
 Result<Settings> Settings::Parse(std::string_view yaml, std::string_view file, int64_t line,
@@ -136,6 +152,9 @@ Result<Settings> Settings::Parse(std::string_view yaml, std::string_view file, i
   root.Read("reservation_ttl", settings.reservationTtl, 100ms, 24h);
   root.Read("command_timeout", settings.commandTimeout, 100ms, 1min);
   root.Read("cache_mb", settings.cacheMegabytes, 0, 65536);
+  root.Read("page_refresh_interval", settings.pageRefreshInterval, 100ms, 24h);
+  ReadStatistics(root.Section("statistics"), settings.statistics);
+  ReadHealth(root.Section("health"), settings.health);
   Result<ConfigValues> values = root.Finish();
   if (!values.Ok()) return values.GetStatus();
   settings.values = std::move(*values);
@@ -166,6 +185,9 @@ std::vector<std::string> Settings::Adopt(const Settings& next) {
   reservationTtl = next.reservationTtl;
   commandTimeout = next.commandTimeout;
   cacheMegabytes = next.cacheMegabytes;
+  pageRefreshInterval = next.pageRefreshInterval;
+  statistics = next.statistics;
+  health = next.health;
   return kept;
 }
 

@@ -9,6 +9,19 @@ namespace easy {
 
 class Cameras;
 
+struct StatisticsSettings {
+  bool enabled = true;
+  Milliseconds slowCall{2000};
+};
+
+struct HealthSettings {
+  Milliseconds interval{10'000};
+  Milliseconds grace{5000};
+  Milliseconds flapWindow{300'000};
+  Milliseconds takeover{10'000};
+  Milliseconds maxAge{60'000};
+};
+
 // The module's part of the configuration.
 struct Settings {
   // The mapping at the dotted `section` of `yaml`, which begins on `line` of `file`.
@@ -31,6 +44,9 @@ struct Settings {
   int64_t maxStreams = 0;  // of one viewer at once; 0 for no cap
   int64_t recordedViews = 100'000;
   std::shared_ptr<const Cameras> cameras;
+  Milliseconds pageRefreshInterval{10'000};
+  StatisticsSettings statistics;
+  HealthSettings health;
   ConfigValues values;
 };
 

@@ -128,7 +128,7 @@ typedef struct Easy_Host {
 
 typedef struct Easy_Instance Easy_Instance;
 
-/* What the module offers. `dispatch` and `call` are thread-safe; `done` may be null. */
+/* What the module offers. All but `release` are thread-safe; `done` may be null. */
 typedef struct Easy_Module {
   uint32_t size;
   uint32_t version;
@@ -141,6 +141,9 @@ typedef struct Easy_Module {
                      void* context);
   /* Shuts the instance down if need be, and frees it. Nothing else may be using it. */
   void (*release)(Easy_Instance* instance);
+  /* As `dispatch`, on behalf of a client that the call statistics name: an address, never a credential. */
+  void (*dispatch_for)(Easy_Instance* instance, Easy_Text client, QTSS_Role role, const void* params,
+                       Easy_Completion done, void* context);
 } Easy_Module;
 
 /* A module's one symbol, <Name>_Main. Each call makes an independent instance. Set `module->size`. */

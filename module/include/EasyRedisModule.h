@@ -4,9 +4,14 @@
 #define EASY_REDIS_MODULE_H
 
 #include "EasyDeviceCommands.h"
+#include "EasyHealth.h"
 #include "EasyLifecycle.h"
+#include "EasyPages.h"
 #include "EasyPlugin.h"
+#include "EasyRateLimits.h"
+#include "EasyStatistics.h"
 #include "EasyViewing.h"
+#include "EasyWideRecords.h"
 
 #ifdef __cplusplus
 extern "C" {

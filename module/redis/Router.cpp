@@ -34,6 +34,15 @@ void Router::Send(std::string_view key, Args command, TimePoint deadline, ReplyC
       .args = std::move(command), .slot = SlotOf(key), .deadline = deadline, .done = std::move(done)}));
 }
 
+void Router::Send(const Script& script, std::string_view key, Args args, TimePoint deadline,
+                  ReplyCallback done) {
+  Send(std::make_unique<Request>(Request{.script = &script,
+                                         .args = std::move(args),
+                                         .slot = SlotOf(key),
+                                         .deadline = deadline,
+                                         .done = std::move(done)}));
+}
+
 Status Router::Explain(std::string_view error) {
   const Refusal refusal(error);
   const std::string message = "Redis: " + refusal.message;

@@ -18,6 +18,8 @@ class Router final : public Topology {
   void Send(RequestPointer request);
   // The same, for a repeatable command about `key`.
   void Send(std::string_view key, Args command, TimePoint deadline, ReplyCallback done);
+  // The same, for a repeatable script in the slot of `key`. `args` begins with the number of keys.
+  void Send(const Script& script, std::string_view key, Args args, TimePoint deadline, ReplyCallback done);
 
   // The failure for an error that a script gave as one item's result.
   Status Explain(std::string_view error);

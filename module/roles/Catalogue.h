@@ -18,6 +18,10 @@ extern const Role kTtlRole, kSetMediaNodeRole, kListMediaNodesRole, kDrainMediaN
 extern const Role kStartDeviceStreamRole, kStopDeviceStreamRole, kControlPtzRole, kControlPresetRole,
     kTalkbackRole;
 extern const Role kAnswerDeviceCommandRole, kGetStatusRole;
+extern const Role kRateLimitRole, kGetPageRole, kPutPageRole, kAbandonPageRole, kInvalidatePageRole;
+extern const Role kSetRecordRole, kUpdateRecordRole, kGetRecordRole, kGetRecordsRole, kDelRecordRole;
+extern const Role kRecordDurationRole, kListSlowestRole, kCheckHealthRole, kListAlertsRole;
+extern const Role kRecordCallRole, kListCallStatsRole, kListLatestCallsRole;
 
 // The busiest come first, as a call finds its role by looking through them.
 inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole,
@@ -44,6 +48,23 @@ inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole,
                                       &kCheckPushRole,
                                       &kTtlRole,
                                       &kGetStatusRole,
+                                      &kRateLimitRole,
+                                      &kGetPageRole,
+                                      &kPutPageRole,
+                                      &kAbandonPageRole,
+                                      &kInvalidatePageRole,
+                                      &kGetRecordRole,
+                                      &kGetRecordsRole,
+                                      &kSetRecordRole,
+                                      &kUpdateRecordRole,
+                                      &kDelRecordRole,
+                                      &kRecordCallRole,
+                                      &kListCallStatsRole,
+                                      &kListLatestCallsRole,
+                                      &kRecordDurationRole,
+                                      &kListSlowestRole,
+                                      &kCheckHealthRole,
+                                      &kListAlertsRole,
                                       &kStartDeviceStreamRole,
                                       &kStopDeviceStreamRole,
                                       &kControlPtzRole,

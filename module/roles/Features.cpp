@@ -9,11 +9,17 @@ std::vector<std::string> Features::Reconfigure(const Settings& next) {
   access.Reconfigure();
   devices.Index().Reconfigure();
   streams.Reconfigure();
+  limiter.Reconfigure();
+  pages.Reconfigure();
+  patrol.Reconfigure();
+  wideRecords.Reconfigure();
   return needRestart;
 }
 
 // Our nodes need only this node's key to go. The devices' records are deleted for old servers' sake.
 void Features::Withdraw() {
+  health.Stop();
+  statistics.Stop();
   nodeRegistry.OwnLedger().Withdraw();
   devices.Index().Drop();
   devices.GetLedger().Withdraw();
@@ -21,12 +27,13 @@ void Features::Withdraw() {
 
 bool Features::HasWithdrawn() {
   return nodeRegistry.OwnLedger().IsSettled() && devices.GetLedger().IsSettled() &&
-         !devices.Index().IsDropping();
+         !devices.Index().IsDropping() && !statistics.IsFlushing();
 }
 
 void Features::Disconnect() {
   commands.Close();
   router.Close();
+  pages.Close();
 }
 
 }  // namespace easy

@@ -3,11 +3,16 @@
 #include "module/roles/Services.h"
 #include "module/roles/commands/DeviceCommands.h"
 #include "module/roles/devices/DeviceRegistry.h"
+#include "module/roles/health/HealthWorker.h"
+#include "module/roles/health/SitePatrol.h"
 #include "module/roles/nodes/NodeRegistry.h"
 #include "module/roles/nodes/NodeTable.h"
+#include "module/roles/pages/PageCache.h"
+#include "module/roles/statistics/CallStatistics.h"
 #include "module/roles/streams/StreamRegistry.h"
 #include "module/roles/viewing/Access.h"
 #include "module/roles/viewing/CameraStarts.h"
+#include "module/roles/wide/WideRecords.h"
 
 namespace easy {
 
@@ -23,6 +28,11 @@ struct Features : Services {
   // Fails whatever still waits.
   void Disconnect();
 
+  RateLimiter limiter{*this};
+  Rankings rankings{*this};
+  PageCache pages{*this, limiter, rankings};
+  WideRecords wideRecords{*this};
+  CallStatistics statistics{*this};
   NodeTable nodes{*this};
   NodeRegistry nodeRegistry{*this};
   Access access{*this, nodes};
@@ -31,6 +41,8 @@ struct Features : Services {
   Placement placement{*this, nodes};
   StreamRegistry streams{*this, nodes, placement};
   DeviceCommands commands{*this, devices};
+  HealthWorker health{*this, devices, nodes};
+  SitePatrol patrol{*this};
 };
 
 }  // namespace easy

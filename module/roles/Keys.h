@@ -19,6 +19,8 @@ class Keys {
   static constexpr std::string_view kEasyDarwin = "EasyDarwin:";
   static constexpr std::string_view kEasyCms = "EasyCMS:";
   static constexpr std::string_view kMediaNode = "MediaNode:";
+  static constexpr std::string_view kPage = "Page:";
+  static constexpr std::string_view kWide = "Wide:";
 
   explicit Keys(std::string prefix) : fPrefix(std::move(prefix)) {}
 
@@ -42,11 +44,25 @@ class Keys {
   std::string Views() const { return Join({"Views"}); }
   std::string Watching(std::string_view viewer) const { return Of("Watching:", viewer); }
   std::string Push(std::string_view liveKey) const { return Of("Push:", Bare(liveKey)); }
+  std::string Rate(std::string_view key) const { return Of("Rate:", key); }
+  // The limits that the module sets itself, which no caller's key can touch.
+  std::string OwnRate(std::string_view what, std::string_view key) const {
+    return Join({"Pace:", what, key});
+  }
+  std::string Board(std::string_view board) const { return Of("Slow:", board); }
+  std::string BoardTimes(std::string_view key) const { return Join({"At:", TagOf(SlotOf(key)), Bare(key)}); }
+  std::string CallCounts(int64_t day) const { return Of("{Stats}:Day:", std::to_string(day)); }
+  std::string LatestCalls(std::string_view api) const { return Of("{Stats}:Latest:", api); }
+  std::string LastFlush(std::string_view writer) const { return Of("{Stats}:Flush:", writer); }
+  std::string HealthChecks() const { return Join({"{Health}:Checks"}); }
+  std::string AlertedSites() const { return Join({"{Health}:Sites"}); }
+  std::string SiteHealth(std::string_view site) const { return Of("{Health}:Site:", site); }
   std::string NoticeChannel(std::string_view writer) const { return Of("easyredis:", writer); }
 
   // Not the devices: tracking them would make every renewal dearer.
   Watchlist Watched(std::string_view writer) const {
-    return {{Join({kLive}), Join({kEasyDarwin}), Join({kEasyCms}), Join({kMediaNode}), Drains(), Revoked()},
+    return {{Join({kLive}), Join({kEasyDarwin}), Join({kEasyCms}), Join({kMediaNode}), Drains(), Revoked(),
+             Join({kPage}), Join({kWide}), HealthChecks()},
             NoticeChannel(writer)};
   }
 

@@ -1,4 +1,5 @@
 // TLS, and the smallest ACL.
+#include "tests/support/Crowd.h"
 #include "tests/support/ModuleTest.h"
 #include "tests/support/Paths.h"
 #include "tests/support/Viewing.h"
@@ -69,6 +70,22 @@ TEST_F(TlsTest, AnUnusableFileIsRefusedAtTheStart) {
               HasSubstr("key_file"));
 }
 
+void ExerciseCrowd(LoadedModule& module) {
+  for (const int64_t limit : {2, 2, 1})
+    EXPECT_FALSE(RateLimit(module, "k", limit, 600'000 + limit)->degraded);
+  EXPECT_OK(AbandonPage(module, "p", GetPage(module, "p", {.refresh = true})->lease));
+  EXPECT_TRUE(PutPage(module, "p", "body", GetPage(module, "p")->lease)->stored);
+  EXPECT_OK(InvalidatePage(module, "p"));
+  EXPECT_EVENTUALLY(ListSlowest(module, "pages")->total == 1);
+  EXPECT_OK(UpdateRecord(module, {.key = "r", .fields = {{"a", "1"}}, .ttlMs = 600'000}));
+  EXPECT_OK(GetRecord(module, "r"));
+  EXPECT_TRUE(DelRecord(module, "r").value);
+  EXPECT_OK(CheckHealth(module, "n", {{Text("gone"), 1}}, {.every_ms = 1000}));
+  EXPECT_EVENTUALLY(ListAlerts(module)->alerts.size() == 1);
+  EXPECT_THAT(ListCallStats(module).value, Not(IsEmpty()));
+  EXPECT_THAT(ListLatestCalls(module, "DelRecord").value, SizeIs(1));
+}
+
 class SecuredTest : public TopologyTest {
  protected:
   static void ExerciseViewing(LoadedModule& module) {
@@ -85,6 +102,7 @@ class SecuredTest : public TopologyTest {
   void Exercise(const std::string& yaml) {
     LoadedModule& first = StartWith(yaml + kSharedKey + "device_ttl: 4s\nnode_ttl: 1m");
     LoadedModule& second = StartWith(yaml + kSharedKey + "node_ttl: 1m");
+    ExerciseCrowd(second);
     Device nvr{"nvr", "s1"};
     for (int i = 0; i < 5000; ++i) nvr.channels.push_back({i, "a name that fills several TLS records"});
     EXPECT_OK(first.SetDevice(nvr));

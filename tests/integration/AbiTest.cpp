@@ -70,7 +70,7 @@ void ExpectLimitsHold(LoadedModule& module, const Easy_RoleInfo& role, const Eas
 }
 
 TEST_F(AbiTest, EveryDescribedLimitIsEnforcedAndChangesNothing) {
-  LoadedModule& module = Start();
+  LoadedModule& module = Start("statistics: {enabled: false}");
   const Words keys = Redis().Keys();
   const std::vector<const Easy_RoleInfo*> roles = Roles(module);
   ASSERT_GE(roles.size(), 12u);

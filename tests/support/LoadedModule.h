@@ -45,6 +45,8 @@ class LoadedModule {
   void Dispatch(QTSS_Role role, const void* params, Done done);
   // Blocks, unless there is a `done`: then it is Dispatch(), and the outcome that it returns is empty.
   Outcome Call(QTSS_Role role, const void* params, Done done = nullptr);
+  // The same; when it blocks, `take` sees the result of a success.
+  Outcome Send(QTSS_Role role, const void* params, Done done, const std::function<void(const void*)>& take);
   template <typename AbiResult>
   auto Ask(QTSS_Role role, const void* params, Done done = nullptr) {
     Answer<decltype(Own(AbiResult{}))> answer;
@@ -73,7 +75,6 @@ class LoadedModule {
   std::vector<std::string> Superseded() const;
 
  private:
-  Outcome Send(QTSS_Role role, const void* params, Done done, const std::function<void(const void*)>& take);
   Answer<Prefs> SendPrefs(QTSS_Role role, const std::string& yaml);
   void RunTimer();
   static void OnLog(void* self, int32_t level, Easy_Text message);

@@ -14,6 +14,7 @@ class Ttl final : public RoleCall<Easy_TTL_Params> {
  public:
   using RoleCall::RoleCall;
   static constexpr bool kIsVital = true;
+  static constexpr bool kIsCounted = false;
   static constexpr Easy_Field kParams[] = {EASY_FIELD(Params, load, "How many connections this node has")};
 
   static std::string KeyOf(const Features& features, const Params&) { return NodeRegistry::OwnKey(features); }

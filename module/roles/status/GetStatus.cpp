@@ -11,6 +11,7 @@ class GetStatus final : public RoleCall<NoParams> {
   using RoleCall::RoleCall;
   using Report = Easy_Status_Result;
   static constexpr bool kIsVital = true;
+  static constexpr bool kIsCounted = false;
   static constexpr Easy_Field kResult[] = {
       EASY_FIELD(Report, ready, "Whether Redis is within reach and takes writes"),
       EASY_FIELD(Report, reason, "Why it is not"),

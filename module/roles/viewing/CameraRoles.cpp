@@ -137,6 +137,8 @@ class ReportCameraStart final : public RoleCall<Easy_CameraStart_Params> {
       fFeatures.log(LogLevel::kWarning, failure);
     }
     fFeatures.cameraStarts.failures.Set(StreamKey(fFeatures, start), std::move(failure), kRestAfterFailure);
+    fFeatures.rankings.Record("camera_starts", fmt::format("{}/{}", View(start.serial), start.channel),
+                              Milliseconds(start.duration_ms));
     End({});
   }
 };

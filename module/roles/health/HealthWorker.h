@@ -1,0 +1,45 @@
+#pragma once
+
+#include "EasyHealth.h"
+#include "module/roles/devices/DeviceRegistry.h"
+
+namespace easy {
+
+// The queue of health checks, and this node's worker on it. Tracking tells it of new checks, so it needs no
+// command that blocks, and asks nothing of Redis while the queue is empty. A check stays in the queue until
+// its findings are stored, and so passes to another worker if this one dies. Event thread only.
+class HealthWorker final : private RedisObserver {
+ public:
+  HealthWorker(Services& services, DeviceRegistry& devices, NodeTable& nodes);
+
+  void Queue(const Easy_CheckHealth_Params& check, TimePoint deadline, StatusCallback done);
+  // Takes no more checks.
+  void Stop() { fIsStopped = true; }
+
+ private:
+  class Inspection;
+
+  void OnKeyChanged(std::string_view key) override;
+  void OnForgotten() override { LookAt(TimePoint()); }
+
+  void LookAt(TimePoint when);
+  TimePoint Look();
+  void Take();
+  void Rest(bool mayHaveWork);
+  TimePoint NextDeadline() const { return Now() + fServices.settings.redis.timeout; }
+
+  Services& fServices;
+  DeviceRegistry& fDevices;
+  NodeTable& fNodes;
+  const std::string fQueue;
+  const Script fQueuer;
+  const Script fTaker;
+  const Script fFinisher;
+  RecordReader fStreams;
+  bool fIsBusy = false;
+  bool fIsStopped = false;
+  TimePoint fNextLook;
+  FunctionTask fLooker;
+};
+
+}  // namespace easy
