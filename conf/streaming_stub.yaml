@@ -18,6 +18,19 @@ api:
   # Clients send it as "Authorization: Bearer TOKEN". Generated into state_dir/api_token when absent.
   # token: ${API_TOKEN}
 
+# Over all nodes; past them the answer is 429 with Retry-After. 0 is no limit.
+rate_limits:
+  # From one address. A right token always gets in.
+  failed_auth_per_minute: 60
+  # IssueToken, for one viewer.
+  tokens_per_minute: 300
+
+# GET /sites/SITE/cameras, which comes from the page cache.
+site_page:
+  ttl: 10s
+  # Fields of the wide record device/SERIAL to show with each camera, as [model, room].
+  profile_fields: []
+
 # EasyCMS's port: cameras and NVRs connect here, and so do apps that use its REST API.
 device_link:
   # To listen beyond loopback, set secret or trusted_networks.
@@ -103,5 +116,24 @@ modules:
     reservation_ttl: 15s
     # How long a device has to answer a command.
     command_timeout: 3s
-    # Memory for cached routes. 0 turns the cache off.
+    # Memory for each cache: routes, pages, wide records and used-up rate limits. 0 turns them off.
     cache_mb: 64
+    # A forced refresh of a page is heeded once in this time.
+    page_refresh_interval: 10s
+
+    statistics:
+      enabled: true
+      # A call that takes longer counts as slow.
+      slow_call: 2s
+
+    health:
+      # How often each site of the catalogue is checked.
+      interval: 10s
+      # A stream may be absent or stalled for this long before that is an alert.
+      grace: 5s
+      # A device is flapping when checks find it on a new connection three times within this.
+      flap_window: 5m
+      # A check that a worker has held for this long goes to another.
+      takeover: 10s
+      # A check that has waited for this long is dropped.
+      max_age: 1m

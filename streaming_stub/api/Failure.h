@@ -21,6 +21,7 @@ constexpr Failure kNoSuchThing{QTSS_ValueNotFound, 404, "not_found", "No such de
 constexpr Failure kWrongMethod{QTSS_NoErr, 405, "method_not_allowed", "The path does not take this method."};
 constexpr Failure kTooLarge{QTSS_NotEnoughSpace, 413, "too_large",
                             "Input past a size limit; nothing changed."};
+constexpr Failure kTooMany{QTSS_NoErr, 429, "too_many_requests", "A rate limit is used up; see Retry-After."};
 constexpr Failure kNotSent{QTSS_NotConnected, 503, "not_sent",
                            "Redis is out of reach, or too many calls wait."};
 constexpr Failure kRefused{QTSS_RequestFailed, 503, "refused",
@@ -34,6 +35,7 @@ constexpr std::array kFailures{
     kWrongMethod,
     Failure{Easy_Superseded, 409, "superseded", "The record has a newer owner, or this owner said goodbye."},
     kTooLarge,
+    kTooMany,
     kNotSent,
     kRefused,
     kNotReady,

@@ -10,6 +10,7 @@
 #include "streaming_stub/api/OpenApi.h"
 #include "streaming_stub/api/RoleJson.h"
 #include "streaming_stub/host/StateFolder.h"
+#include "streaming_stub/site_page/SitePage.h"
 
 namespace easy::stub {
 namespace {
@@ -22,6 +23,8 @@ constexpr ev_ssize_t kMaxBufferedBytes = 2 * kMaxBodyBytes;
 constexpr ev_ssize_t kMaxHeaderBytes = 32 << 10;
 constexpr int kIdleSeconds = 75;
 constexpr std::string_view kRolePrefix = "/v1/";
+constexpr std::string_view kSitePrefix = "/sites/";
+constexpr std::string_view kSiteSuffix = "/cameras";
 
 std::string_view OrEmpty(const char* text) { return text != nullptr ? text : ""; }
 
@@ -40,6 +43,11 @@ Reply Refusal(const Easy_Outcome& outcome) {
   return Refusal(FailureOf(outcome.error), View(outcome.message));
 }
 
+Reply TooMany(std::string_view what, int64_t retryAfter) {
+  Reply reply = Refusal(kTooMany, fmt::format("too many {}; try again in {} s", what, retryAfter));
+  return {reply.status, std::move(reply.body), "Retry-After", std::to_string(retryAfter)};
+}
+
 Reply Readiness(const Easy_Outcome& outcome) {
   if (outcome.error != QTSS_NoErr) return Refusal(outcome);
   const auto& status = ResultOf<Easy_Status_Result>(outcome);
@@ -56,11 +64,20 @@ void AddHeader(evhttp_request* request, const char* name, const char* value) {
 
 // Also right for a client that has gone: evhttp keeps its request until now.
 void Send(evhttp_request* request, const Reply& reply) {
+  if (reply.header != nullptr) AddHeader(request, reply.header, reply.value.c_str());
   // evhttp would send the body after a HEAD too.
   if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD) {
     evbuffer_add(evhttp_request_get_output_buffer(request), reply.body.data(), reply.body.size());
   }
   evhttp_send_reply(request, reply.status, nullptr, nullptr);
+}
+
+// Ask before anything is awaited, as the connection may go.
+std::string_view ClientOf(evhttp_request* request) {
+  char* address = nullptr;
+  ev_uint16_t port = 0;
+  evhttp_connection_get_peer(evhttp_request_get_connection(request), &address, &port);
+  return OrEmpty(address);
 }
 
 bool IsGet(evhttp_request* request) {
@@ -89,9 +106,11 @@ Result<Json> ReadInput(evhttp_request* request, const Easy_Shape& shape) {
 
 }  // namespace
 
-HttpApi::HttpApi(EventThread& thread, const Module& module, Listener listener, std::string token)
+HttpApi::HttpApi(EventThread& thread, const Module& module, const Throttle& throttle, Listener listener,
+                 std::string token)
     : fThread(thread),
       fModule(module),
+      fThrottle(throttle),
       fToken(std::move(token)),
       fOpenApi(DescribeApi(module)),
       fHttp(evhttp_new(thread.Base()), evhttp_free) {
@@ -114,16 +133,18 @@ void HttpApi::Route(evhttp_request* request) {
   if (!isProbe &&
       !IsBearer(OrEmpty(evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization")),
                 fToken)) {
-    AddHeader(request, "WWW-Authenticate", "Bearer");
-    return Send(request,
-                Refusal(kUnauthorized,
-                        "send the API token as \"Authorization: Bearer TOKEN\"; it is api.token in the "
-                        "settings, or else the file api_token in the state folder"));
+    return TurnAway(request);
   }
   if (path.starts_with(kRolePrefix)) {
     const Result<const Easy_RoleInfo*> role = fModule.FindRole(path.substr(kRolePrefix.size()));
     return role.Ok() ? CallRole(request, **role)
                      : Send(request, Refusal(kNoSuchThing, role.GetStatus().Message()));
+  }
+  if (path.starts_with(kSitePrefix) && path.ends_with(kSiteSuffix) &&
+      path.size() > kSitePrefix.size() + kSiteSuffix.size()) {
+    const std::string_view site =
+        path.substr(kSitePrefix.size(), path.size() - kSitePrefix.size() - kSiteSuffix.size());
+    return ServeSitePage(request, UrlDecode(site, /*plusIsSpace=*/false));
   }
   if (!isProbe && path != "/openapi.json") {
     return Send(request, Refusal(kNoSuchThing, "there is no such path; /openapi.json lists them all"));
@@ -135,15 +156,68 @@ void HttpApi::Route(evhttp_request* request) {
   });
 }
 
+void HttpApi::TurnAway(evhttp_request* request) {
+  AddHeader(request, "WWW-Authenticate", "Bearer");
+  fThrottle.OnFailedAuthentication(ClientOf(request), [this, request](int64_t retryAfter) {
+    SendFromAnyThread(
+        request,
+        retryAfter > 0
+            ? TooMany("wrong tokens from this address", retryAfter)
+            : Refusal(kUnauthorized,
+                      "send the API token as \"Authorization: Bearer TOKEN\"; it is api.token in the "
+                      "settings, or else the file api_token in the state folder"));
+  });
+}
+
 void HttpApi::CallRole(evhttp_request* request, const Easy_RoleInfo& role) {
   if (evhttp_request_get_command(request) != EVHTTP_REQ_POST && !(role.read_only && IsGet(request))) {
     return RefuseMethod(request, role.read_only ? "GET, POST" : "POST");
   }
   const Result<Json> input = ReadInput(request, role.params);
-  if (!input.Ok()) return Send(request, Refusal(input.GetStatus()));
-  const Result<RoleParams> params = RoleParams::Read(role.params, *input);
-  if (!params.Ok()) return Send(request, Refusal(params.GetStatus()));
-  fModule.Dispatch(role.code, params->Get(), [this, request, &role](const Easy_Outcome& outcome) {
+  const Result<RoleParams> params = input.Ok() ? RoleParams::Read(role.params, *input) : input.GetStatus();
+  const std::string_view client = ClientOf(request);
+  if (!params.Ok()) {
+    fModule.RecordCall(role.name, client, Now(), Module::kFailed);
+    return Send(request, Refusal(params.GetStatus()));
+  }
+  if (role.code == Easy_IssueToken_Role) return IssueToken(request, role, *input);
+  Dispatch(request, client, role, params->Get());
+}
+
+void HttpApi::IssueToken(evhttp_request* request, const Easy_RoleInfo& role, const Json& input) {
+  fThrottle.OnTokenRequest(
+      input["viewer"].get<std::string>(), [this, request, &role, input, began = Now(),
+                                           client = std::string(ClientOf(request))](int64_t retryAfter) {
+        if (retryAfter == 0)
+          return Dispatch(request, client, role, RoleParams::Read(role.params, input)->Get());
+        fModule.RecordCall(role.name, client, began, Module::kFailed);
+        SendFromAnyThread(request, TooMany("tokens for this viewer", retryAfter));
+      });
+}
+
+void HttpApi::ServeSitePage(evhttp_request* request, std::string site) {
+  if (!IsGet(request)) return RefuseMethod(request, "GET");
+  const std::string_view query = OrEmpty(evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request)));
+  const bool refresh = query == "refresh=true";
+  if (!refresh && !query.empty() && query != "refresh=false") {
+    return Send(request, Refusal(kBadInput, "the only query that this path takes is refresh=true"));
+  }
+  SitePage::Get(fModule, fSitePage, std::move(site), refresh,
+                [this, request, began = Now(), client = std::string(ClientOf(request))](SitePage page) {
+                  const bool failed = page.error != QTSS_NoErr;
+                  fModule.RecordCall("/sites/{site}/cameras", client, began,
+                                     failed                   ? Module::kFailed
+                                     : page.source == "build" ? Module::kServed
+                                                              : Module::kCached);
+                  SendFromAnyThread(request, failed ? Refusal(FailureOf(page.error), page.text)
+                                                    : Reply{HTTP_OK, std::move(page.text), "X-Cache",
+                                                            std::move(page.source)});
+                });
+}
+
+void HttpApi::Dispatch(evhttp_request* request, std::string_view client, const Easy_RoleInfo& role,
+                       const void* params) {
+  fModule.DispatchFor(client, role.code, params, [this, request, &role](const Easy_Outcome& outcome) {
     SendFromAnyThread(request,
                       outcome.error != QTSS_NoErr
                           ? Refusal(outcome)

@@ -3,6 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "streaming_stub/api/Json.h"
+#include "streaming_stub/api/Throttle.h"
 #include "streaming_stub/host/Listener.h"
 #include "streaming_stub/host/Module.h"
 
@@ -17,20 +19,31 @@ class HttpApi {
   struct Reply {
     int status;
     std::string body;
+    const char* header = nullptr;  // one more to send, with its value
+    std::string value;
   };
 
-  HttpApi(EventThread& thread, const Module& module, Listener listener, std::string token);
+  HttpApi(EventThread& thread, const Module& module, const Throttle& throttle, Listener listener,
+          std::string token);
 
   void SetToken(std::string token) { fToken = std::move(token); }
+  void SetSitePage(SitePageSettings settings) { fSitePage = std::move(settings); }
 
  private:
   void Route(evhttp_request* request);
   void CallRole(evhttp_request* request, const Easy_RoleInfo& role);
+  void ServeSitePage(evhttp_request* request, std::string site);
+  void IssueToken(evhttp_request* request, const Easy_RoleInfo& role, const Json& input);
+  void TurnAway(evhttp_request* request);
+  void Dispatch(evhttp_request* request, std::string_view client, const Easy_RoleInfo& role,
+                const void* params);
   void SendFromAnyThread(evhttp_request* request, Reply reply);
 
   EventThread& fThread;
   const Module& fModule;
+  const Throttle& fThrottle;
   std::string fToken;
+  SitePageSettings fSitePage;
   std::string fOpenApi;
   std::shared_ptr<evhttp> fHttp;  // replies on their way here hold it weakly
 };

@@ -19,6 +19,11 @@ constexpr std::string_view kSkeleton = R"({
       "type": "object", "required": ["code", "message"],
       "properties": {"code": {"type": "string"}, "message": {"type": "string"}}}}}}},
   "paths": {
+    "/sites/{site}/cameras": {"get": {"operationId": "sitePage", "parameters": [
+      {"name": "site", "in": "path", "required": true, "schema": {"type": "string"}},
+      {"name": "refresh", "in": "query", "schema": {"type": "boolean"}}], "responses": {
+      "200": {"description": "The site's cameras with their state, from the page cache."},
+      "404": {"$ref": "#/components/responses/404"}}}},
     "/healthz": {"get": {"operationId": "healthz", "security": [], "responses": {
       "200": {"description": "The process serves."}}}},
     "/readyz": {"get": {"operationId": "readyz", "security": [], "responses": {

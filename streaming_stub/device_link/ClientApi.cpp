@@ -108,11 +108,9 @@ bool IsAdmitted(const Connection& connection, const Frame& frame) {
 void TurnAway(const Exchange& exchange) {
   if (exchange.Sender().device)
     return exchange.Fail(ErrorNum::kForbidden, "a device cannot make a client's calls");
-  exchange.Reject(
-      ErrorNum::kUnauthorized,
+  exchange.RejectCredential(
       "send the API token as \"Authorization: Bearer TOKEN\" or as token= in the query, or add this "
-      "address to device_link.trusted_networks",
-      exchange.IsRest() ? 401 : 200);
+      "address to device_link.trusted_networks");
 }
 
 // An EasyDarwin server has no way to send a token.

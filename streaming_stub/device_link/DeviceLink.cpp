@@ -18,10 +18,11 @@ void Accept(evconnlistener* /*listener*/, int descriptor, sockaddr* peer, int /*
 
 }  // namespace
 
-DeviceLink::DeviceLink(EventThread& thread, const Module& module, Listener listener,
+DeviceLink::DeviceLink(EventThread& thread, const Module& module, const Throttle& throttle, Listener listener,
                        const std::string& snapshotFolder)
     : fThread(thread),
       fModule(module),
+      fThrottle(throttle),
       fListener(std::move(listener)),
       fSnapshots(snapshotFolder),
       fHandle(this, [](DeviceLink*) {}) {}

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "streaming_stub/api/Throttle.h"
 #include "streaming_stub/device_link/Connection.h"
 #include "streaming_stub/device_link/LinkRules.h"
 #include "streaming_stub/device_link/SnapshotStore.h"
@@ -14,7 +15,8 @@ namespace easy::stub {
 // knows which one is each device's. Event thread only; shut the module down before this goes.
 class DeviceLink {
  public:
-  DeviceLink(EventThread& thread, const Module& module, Listener listener, const std::string& snapshotFolder);
+  DeviceLink(EventThread& thread, const Module& module, const Throttle& throttle, Listener listener,
+             const std::string& snapshotFolder);
   ~DeviceLink();
 
   void Configure(LinkRules rules, std::string apiToken);
@@ -25,6 +27,7 @@ class DeviceLink {
 
   EventThread& Thread() const { return fThread; }
   const Module& GetModule() const { return fModule; }
+  const Throttle& GetThrottle() const { return fThrottle; }
   const LinkRules& Rules() const { return fRules; }
   const std::string& ApiToken() const { return fApiToken; }
   const std::string& NodeId() const { return fNodeId; }
@@ -52,6 +55,7 @@ class DeviceLink {
 
   EventThread& fThread;
   const Module& fModule;
+  const Throttle& fThrottle;
   Listener fListener;
   LinkRules fRules;
   std::string fApiToken;

@@ -78,10 +78,10 @@ void Exchange::Call(std::string_view role, const Json& params,
   });
 }
 
-void Exchange::Succeed(Json body) const { Send(ErrorNum::kOk, {}, std::move(body), 200, false); }
+void Exchange::Succeed(Json body) const { Send(ErrorNum::kOk, {}, std::move(body), kOkLine, false); }
 
 void Exchange::Fail(ErrorNum error, std::string_view detail, Json body) const {
-  Send(error, detail, std::move(body), 200, false);
+  Send(error, detail, std::move(body), kOkLine, false);
 }
 
 void Exchange::Fail(const RoleAnswer& answer, Json body) const {
@@ -90,11 +90,24 @@ void Exchange::Fail(const RoleAnswer& answer, Json body) const {
 
 void Exchange::Reject(ErrorNum error, std::string_view detail, int httpStatus) const {
   Log(Level::kDebug, "refused {}: {}", Sender().Peer().ToString(), detail);
-  Send(error, detail, nullptr, httpStatus, true);
+  Send(error, detail, nullptr, StatusLine(httpStatus), true);
 }
 
 void Exchange::Reject(const Status& problem) const {
   Reject(ErrorNumOf(problem), problem.Message(), problem.GetCode() == Status::kTooLarge ? 413 : 400);
+}
+
+void Exchange::RejectCredential(std::string_view detail) const {
+  if (!IsRest()) return Reject(ErrorNum::kUnauthorized, detail);
+  const auto answer = [detail = std::string(detail)](int64_t retryAfter, const Exchange& resumed) {
+    if (retryAfter == 0) return resumed.Reject(ErrorNum::kUnauthorized, detail, 401);
+    resumed.Send(ErrorNum::kUnauthorized, "too many wrong tokens from this address", nullptr,
+                 fmt::format("HTTP/1.1 429 Too Many Requests\r\nRetry-After: {}", retryAfter), true);
+  };
+  Link().GetThrottle().OnFailedAuthentication(Sender().Peer().ToString(),
+                                              [exchange = *this, answer](int64_t retryAfter) {
+                                                exchange.Resume(std::bind_front(answer, retryAfter));
+                                              });
 }
 
 void Exchange::SendDocument(std::string_view contentType, std::string_view body) const {
@@ -103,14 +116,15 @@ void Exchange::SendDocument(std::string_view contentType, std::string_view body)
 
 void Exchange::Ignore() const { Sender().Answer({}, Connection::Then::kGoOn); }
 
-void Exchange::Send(ErrorNum error, std::string_view detail, Json body, int httpStatus, bool close) const {
+void Exchange::Send(ErrorNum error, std::string_view detail, Json body, std::string_view statusLine,
+                    bool close) const {
   close = close || IsRest();
   Message ack = Message::Ack(fAckType, fCSeq, error, std::move(body));
   if (!detail.empty()) ack.header["ErrorDetail"] = detail;
   Connection& peer = Sender();
-  peer.Answer(std::move(ack).Encode(peer.device ? kOkLine : StatusLine(httpStatus),
-                                    close ? kClosingHeaders : kOpenHeaders),
-              close ? Connection::Then::kClose : Connection::Then::kGoOn);
+  peer.Answer(
+      std::move(ack).Encode(peer.device ? kOkLine : statusLine, close ? kClosingHeaders : kOpenHeaders),
+      close ? Connection::Then::kClose : Connection::Then::kGoOn);
 }
 
 }  // namespace easy::stub

@@ -39,12 +39,15 @@ class Exchange {
   // Fails, and closes the connection. `httpStatus` is for what EasyCMS refuses with a bare one.
   void Reject(ErrorNum error, std::string_view detail, int httpStatus = 200) const;
   void Reject(const Status& problem) const;
+  // The same for a wrong credential. A REST call gets 429 once its address has had too many.
+  void RejectCredential(std::string_view detail) const;
   void SendDocument(std::string_view contentType, std::string_view body) const;
   void Ignore() const;
 
  private:
   void Continue(const Continuation& next) const;
-  void Send(ErrorNum error, std::string_view detail, Json body, int httpStatus, bool close) const;
+  void Send(ErrorNum error, std::string_view detail, Json body, std::string_view statusLine,
+            bool close) const;
 
   EventThread& fThread;
   std::weak_ptr<Connection> fConnection;

@@ -50,9 +50,10 @@ Result<std::unique_ptr<Module>> Module::Load() {
       .notify = [](void* self, QTSS_Role notice,
                    const void* params) { static_cast<Module*>(self)->fOnNotice(notice, params); }};
   const QTSS_Error error = reinterpret_cast<Easy_ModuleMain>(entry)(&module->fHost, &module->fModule);
-  if (error != QTSS_NoErr) {
-    return failure(error == QTSS_WrongVersion ? "it is of another version" : "it could not start");
+  if (error == QTSS_WrongVersion || (error == QTSS_NoErr && module->fModule.size < sizeof(Easy_Module))) {
+    return failure("it is of another version");
   }
+  if (error != QTSS_NoErr) return failure("it could not start");
   module->Dispatch(QTSS_Register_Role, nullptr, [&info = module->fInfo](const Easy_Outcome& outcome) {
     if (outcome.error == QTSS_NoErr) info = ResultOf<QTSS_Register_Result>(outcome);
   });
@@ -101,6 +102,18 @@ void Module::Shutdown() const { Dispatch(QTSS_Shutdown_Role, nullptr); }
 void Module::Dispatch(QTSS_Role role, const void* params, Completion done) const {
   if (!done) return fModule.dispatch(fModule.instance, role, params, nullptr, nullptr);
   fModule.dispatch(fModule.instance, role, params, Complete, new Completion(std::move(done)));
+}
+
+void Module::DispatchFor(std::string_view client, QTSS_Role role, const void* params, Completion done) const {
+  fModule.dispatch_for(fModule.instance, Text(client), role, params, Complete,
+                       new Completion(std::move(done)));
+}
+
+void Module::RecordCall(std::string_view api, std::string_view client, TimePoint began, Ending ending) const {
+  const auto duration = std::chrono::duration_cast<std::chrono::microseconds>(Now() - began);
+  const Easy_RecordCall_Params call{sizeof call,      Text(api),         Text(client),
+                                    duration.count(), ending == kFailed, ending == kCached};
+  Dispatch(Easy_RecordCall_Role, &call);
 }
 
 // A lifecycle role has ended when its dispatch returns.

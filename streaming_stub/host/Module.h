@@ -42,6 +42,11 @@ class Module {
 
   // `done` may be empty.
   void Dispatch(QTSS_Role role, const void* params, Completion done = nullptr) const;
+  // The same for a client, whose address the call statistics show.
+  void DispatchFor(std::string_view client, QTSS_Role role, const void* params, Completion done) const;
+  // Counts a call that the host has answered itself.
+  enum Ending { kServed, kCached, kFailed };
+  void RecordCall(std::string_view api, std::string_view client, TimePoint began, Ending ending) const;
 
  private:
   Module() = default;

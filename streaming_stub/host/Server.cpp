@@ -6,6 +6,7 @@
 
 #include "streaming_stub/host/Address.h"
 #include "streaming_stub/host/StateFolder.h"
+#include "streaming_stub/site_page/SitePage.h"
 
 namespace easy::stub {
 namespace {
@@ -46,8 +47,11 @@ Status Server::Start(bool needsRedis) {
   if (!link.Ok()) return link.GetStatus();
   const Endpoint apiAddress = api->bound;
   const Endpoint linkAddress = link->bound;
-  fApi = std::make_unique<HttpApi>(fThread, fModule, std::move(*api), *token);
-  fLink = std::make_unique<DeviceLink>(fThread, fModule, std::move(*link), fSettings.stateDir + "/snapshots");
+  fThrottle.Configure(fSettings.rateLimits);
+  fApi = std::make_unique<HttpApi>(fThread, fModule, fThrottle, std::move(*api), *token);
+  fApi->SetSitePage(fSettings.sitePage);
+  fLink = std::make_unique<DeviceLink>(fThread, fModule, fThrottle, std::move(*link),
+                                       fSettings.stateDir + "/snapshots");
   fLink->Configure(fSettings.linkRules, *token);
 
   Status status = StartModule(needsRedis, linkAddress.port);
@@ -84,7 +88,10 @@ Status Server::Apply(const Settings& settings) {
   const Result<ModulePrefs> prefs = fModule.RereadPrefs(settings);
   if (!prefs.Ok()) return prefs.GetStatus();
 
+  fThrottle.Configure(settings.rateLimits);
   fApi->SetToken(*token);
+  fApi->SetSitePage(settings.sitePage);
+  SitePage::InvalidateAll(fModule);
   fLink->Configure(settings.linkRules, *token);
   fTtlInterval = prefs->ttlInterval;
   fKeeper.Wake();

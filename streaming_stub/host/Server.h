@@ -38,6 +38,7 @@ class Server {
   Signals fSignals;
   FunctionTask fKeeper;
   std::unique_ptr<PrivateRedis> fRedis;
+  Throttle fThrottle{fModule};
   std::unique_ptr<HttpApi> fApi;
   std::unique_ptr<DeviceLink> fLink;
 };

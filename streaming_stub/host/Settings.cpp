@@ -36,6 +36,18 @@ void ReadApi(const ConfigSection& api, Settings& settings) {
   }
 }
 
+void ReadRateLimits(const ConfigSection& section, RateLimits& limits) {
+  section.Read("failed_auth_per_minute", limits.failedAuthPerMinute, 0, INT32_MAX);
+  section.Read("tokens_per_minute", limits.tokensPerMinute, 0, INT32_MAX);
+}
+
+void ReadSitePage(const ConfigSection& section, SitePageSettings& page) {
+  section.Read("ttl", page.ttl, Milliseconds(100), std::chrono::hours(24));
+  section.Read("profile_fields", page.profileFields);
+  if (std::ranges::any_of(page.profileFields, &std::string::empty))
+    section.Fail("profile_fields", "has an empty name");
+}
+
 void ReadDeviceLink(const ConfigSection& link, Settings& settings) {
   LinkRules& rules = settings.linkRules;
   link.Read("listen", settings.linkListen);
@@ -87,6 +99,8 @@ Result<Settings> Settings::Parse(std::string yaml, const std::string& file) {
   if (settings.stateDir.empty()) top.Fail("state_dir", "is empty; name a folder, or remove the key");
   ReadLogLevel(top, settings.logLevel);
   ReadApi(top.Section("api"), settings);
+  ReadRateLimits(top.Section("rate_limits"), settings.rateLimits);
+  ReadSitePage(top.Section("site_page"), settings.sitePage);
   ReadDeviceLink(top.Section("device_link"), settings);
   ReadAdvertise(top, settings);
   for (const char* key : {"cameras", "sites"}) top.Skip(key);  // the module's too

@@ -12,6 +12,17 @@ namespace easy::stub {
 // Where in the file the module's keys are. It judges them itself.
 constexpr std::string_view kModuleSection = "modules.EasyRedisModule";
 
+// Over all nodes; 0 is no limit.
+struct RateLimits {
+  int64_t failedAuthPerMinute = 60;  // from one address
+  int64_t tokensPerMinute = 300;     // for one viewer
+};
+
+struct SitePageSettings {
+  Milliseconds ttl{10'000};
+  std::vector<std::string> profileFields;
+};
+
 // The host's part of the configuration file, with the file's text for the module to read its own.
 struct Settings {
   // The defaults, if `file` is empty.
@@ -33,6 +44,8 @@ struct Settings {
   Endpoint linkListen{"127.0.0.1", 10000};
   int64_t linkAdvertisePort = 0;  // 0 for the one that it listens on
   LinkRules linkRules;
+  RateLimits rateLimits;
+  SitePageSettings sitePage;
 };
 
 }  // namespace easy::stub
