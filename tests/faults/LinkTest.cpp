@@ -7,7 +7,8 @@ namespace {
 class LinkTest : public ModuleTest {
  protected:
   LoadedModule& StartProxied(const std::string& redisKeys = "") {
-    LoadedModule& module = StartWith(RedisYaml(Proxy().Url(), redisKeys) + "pool: {warm: 4}");
+    LoadedModule& module =
+        StartWith(RedisYaml(Proxy().Url(), redisKeys) + "pool: {warm: 4}\nstatistics: {enabled: false}");
     EXPECT_EVENTUALLY(module.GetStatus().idleHandlers >= 4 && module.GetStatus().tracking);
     return module;
   }
