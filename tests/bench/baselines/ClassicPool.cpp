@@ -71,6 +71,13 @@ ClassicPool::Route ClassicPool::GetAssociatedDarwin(const Camera& camera) {
   return RouteFrom(redis->Call({"HMGET", nodeKey, "IP", "HTTP", "RTSP"}), true);
 }
 
+bool ClassicPool::RateLimit(std::string_view key, int64_t limit, std::string_view windowSeconds) {
+  const Loan redis(*this);
+  const std::optional<int64_t> left = ParseInteger(redis->Call({"GET", key}).Text());
+  if (left) return *left > 0 && redis->Call({"DECR", key}).Integer() >= 0;
+  return redis->Call({"SETEX", key, windowSeconds, std::to_string(limit - 1)}).Text() == "OK";
+}
+
 Contest AgainstClassic(std::function<void(Turn&)> module,
                        const std::function<void(Turn&, ClassicPool&)>& classic, double target) {
   const auto with = [&classic](size_t connections) {

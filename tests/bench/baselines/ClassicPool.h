@@ -32,6 +32,9 @@ class ClassicPool {
   // EXISTS, then two HMGETs for a live stream; otherwise KEYS, and an HMGET for each media node.
   Route GetAssociatedDarwin(const Camera& camera);
 
+  // GET, and then SETEX for a new window or DECR. It races, and can leave a key with no TTL.
+  bool RateLimit(std::string_view key, int64_t limit, std::string_view windowSeconds);
+
  private:
   class Loan;
 

@@ -36,10 +36,11 @@ class Hiredis {
   void Queue(Command command);
   void Settle();
 
- private:
+  // Pipelining by hand: one Receive() for each Append().
   void Append(Command command);
   Reply Receive();
 
+ private:
   std::unique_ptr<redisContext, void (*)(redisContext*)> fContext;
   size_t fQueued = 0;
 };

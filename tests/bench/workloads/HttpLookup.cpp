@@ -19,14 +19,14 @@ bool IsReady(uint16_t port) {
          test::Receive(socket).starts_with("HTTP/1.1 200 ");
 }
 
-void Play(Turn& turn, const Fleet& fleet, const Requests& requests) {
+void Play(Turn& turn, const Fleet& fleet, const Requests& requests, const std::string& moduleSettings = "") {
   LiveStreams streams(turn, fleet);
   const test::TempDir folder;
   const uint16_t port = test::FreePort();
   const std::string settings = fmt::format(
       "api: {{listen: \"{}\", token: {}}}\ndevice_link: {{listen: \"127.0.0.1:0\"}}\n"
-      "modules:\n  EasyRedisModule:\n    {}",
-      test::Loopback(port), kToken, test::RedisYaml(turn.Redis().Url()));
+      "modules:\n  EasyRedisModule:\n    {}    {}",
+      test::Loopback(port), kToken, test::RedisYaml(turn.Redis().Url()), moduleSettings);
   test::ChildProcess host(
       {test::ProgramPath("streaming_stub"), "serve", "-c", folder.Write("host.yaml", settings)});
   test::Await("streaming_stub to be ready", [&] {
@@ -45,16 +45,29 @@ std::string LookupRequest(const Camera& camera) {
       kToken, body.size(), body);
 }
 
+Requests Lookups(const Fleet& fleet) {
+  std::vector<std::string> bytes;
+  for (size_t i = 0; i < fleet.Size(); ++i) bytes.push_back(LookupRequest(fleet[LiveStreams::Scatter(i)]));
+  const auto isRight = [&fleet](size_t i, std::string_view body) {
+    return Contains(body, fleet.ServerOf(LiveStreams::Scatter(i)).id) && Contains(body, R"("is_on":true)");
+  };
+  return {[bytes](size_t i) -> std::string_view { return bytes[i % bytes.size()]; }, isRight};
+}
+
 }  // namespace
+
+void HttpStatistics(Bench& bench) {
+  const Fleet fleet(LiveStreams::kHot);
+  const Requests lookups = Lookups(fleet);
+  const auto uncounted = [&](Turn& turn) { Play(turn, fleet, lookups, "statistics: {enabled: false}\n"); };
+  bench.Compare({.contenders = {{kModule, [&](Turn& turn) { Play(turn, fleet, lookups); }},
+                                {"no_statistics", uncounted, 0.95}},
+                 .rounds = 11});
+}
 
 void HttpLookup(Bench& bench) {
   const Fleet fleet(LiveStreams::kHot);
-  std::vector<std::string> bytes;
-  for (size_t i = 0; i < fleet.Size(); ++i) bytes.push_back(LookupRequest(fleet[LiveStreams::Scatter(i)]));
-  const auto isRight = [&](size_t i, std::string_view body) {
-    return Contains(body, fleet.ServerOf(LiveStreams::Scatter(i)).id) && Contains(body, R"("is_on":true)");
-  };
-  const Requests lookups{[&](size_t i) -> std::string_view { return bytes[i % bytes.size()]; }, isRight};
+  const Requests lookups = Lookups(fleet);
   const Requests healthz{[](size_t) { return "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"; },
                          [](size_t, std::string_view) { return true; }};
   bench.Compare({{{kModule, [&](Turn& turn) { Play(turn, fleet, lookups); }},

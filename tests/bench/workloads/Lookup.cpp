@@ -12,8 +12,8 @@ constexpr std::string_view kLookupScript = R"lua(
 local node = redis.call('HGET', KEYS[1], 'EasyDarwin')
 return node and redis.call('HMGET', 'EasyDarwin:' .. node, 'IP', 'HTTP', 'RTSP'))lua";
 
-Driver ModuleLookups(Turn& turn, const Fleet& fleet) {
-  test::LoadedModule& module = turn.StartModule();
+Driver ModuleLookups(Turn& turn, const Fleet& fleet, const std::string& settings = "") {
+  test::LoadedModule& module = turn.StartModule(settings);
   AwaitMediaServers(module, fleet);
   const auto params = [&fleet](size_t i) { return &fleet.Lookup(Scatter(i)); };
   const auto isRight = [&fleet](size_t i, const void* result) {
@@ -60,6 +60,19 @@ void Lookup(Bench& bench, const Fleet& fleet, void (LiveStreams::*race)(const Dr
 }  // namespace
 
 void LookupHot(Bench& bench) { Lookup(bench, Fleet(LiveStreams::kHot), &LiveStreams::RaceHot, 100, 10); }
+
+void LookupStatistics(Bench& bench) {
+  const Fleet fleet(LiveStreams::kHot);
+  const auto with = [&fleet](const char* settings) {
+    return [&fleet, settings](Turn& turn) {
+      LiveStreams streams(turn, fleet);
+      streams.RaceHot(ModuleLookups(turn, fleet, settings));
+    };
+  };
+  bench.Compare(
+      {.contenders = {{kModule, with("")}, {"no_statistics", with("statistics: {enabled: false}\n"), 0.95}},
+       .rounds = 11});
+}
 
 void LookupCold(Bench& bench) {
   Lookup(bench, Fleet(bench.Asked().quick ? 30'000 : 100'000), &LiveStreams::RaceCold, 8, 0);
