@@ -44,6 +44,32 @@ device_link:
   # A connection that completes no message for this long is closed, and its device goes offline.
   idle_timeout: 90s
 
+# The cameras' stable RTSP URLs. It is opened when listen is set or media_nodes are listed. HLS is on the API's port.
+rtsp:
+  listen: 127.0.0.1:10554
+
+video:
+  # Where viewers' URLs begin, if not at this server's own listeners: a load balancer, or a TLS proxy.
+  # rtsp_url: rtsp://video.example.com:554
+  # http_url: https://video.example.com
+  # The same for media nodes, which reach the API's port with their auth callback and the RTSP port for sources.
+  # callback_url: http://10.0.0.5:10080
+  # source_url: rtsp://10.0.0.5:10554
+  # The nodes' keys come from it. The same on every server. Generated into state_dir/node_secret when absent.
+  # node_secret: ${NODE_SECRET}
+  poll_interval: 1s
+  # How long a viewer waits for a camera to start.
+  start_timeout: 10s
+  # How long a stream stays on after its last viewer has left.
+  linger: 5s
+
+# MediaMTX servers, each run with the file from `streaming_stub node-config NAME`.
+# media_nodes:
+#   - name: a
+#     api: http://127.0.0.1:9997
+#     rtsp: rtsp://127.0.0.1:8554
+#     hls: http://127.0.0.1:8888
+
 # A camera with a source is fetched by its media node while somebody watches. One without is a device that
 # pushes, and is listed only to give it a site.
 # cameras:

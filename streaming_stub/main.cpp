@@ -5,6 +5,7 @@
 #include "streaming_stub/api/CallCommand.h"
 #include "streaming_stub/host/Server.h"
 #include "streaming_stub/simulator/SimulateCommand.h"
+#include "streaming_stub/video/Video.h"
 
 namespace easy::stub {
 namespace {
@@ -15,6 +16,7 @@ constexpr int kMistake = 2;  // in the command line or the settings
 struct Options {
   std::string file;
   std::string role;
+  std::string node;
   std::vector<std::string> fields;
   SimulateOptions simulate;
 };
@@ -79,6 +81,10 @@ void Describe(CLI::App& app, Options& options) {
   call->add_option("role", options.role, "Such as ListDevices")->type_name("ROLE");
   call->add_option("fields", options.fields, "Such as serial=gate; write a list as JSON")
       ->type_name("FIELD=VALUE");
+  add("node-config", "Print the whole MediaMTX configuration for one of media_nodes")
+      ->add_option("name", options.node, "The media node's name")
+      ->type_name("NAME")
+      ->required();
   DescribeSimulate(*add("simulate", "Connect simulated cameras and NVRs to a running server"),
                    options.simulate);
 }
@@ -93,11 +99,18 @@ int Call(const Module& module, const Settings& settings, const Options& options)
   return Finish(result.GetStatus());
 }
 
+int PrintNodeConfig(const Settings& settings, const Options& options) {
+  const Result<std::string> text = NodeConfiguration(settings, options.node);
+  if (text.Ok()) fmt::print("{}", *text);
+  return Finish(text.GetStatus());
+}
+
 int Run(const std::string& command, const Options& options) {
   StartLog();
   const Result<Settings> settings = Settings::Load(options.file);
   if (!settings.Ok()) return Fail(kMistake, settings.GetStatus().Message());
   if (command == "simulate") return Finish(Simulate(*settings, options.simulate));
+  if (command == "node-config") return PrintNodeConfig(*settings, options);
   const Result<std::unique_ptr<Module>> loaded = Module::Load();
   if (!loaded.Ok()) return Finish(loaded.GetStatus());
   Module& module = **loaded;

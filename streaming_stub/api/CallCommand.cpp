@@ -1,42 +1,23 @@
 #include "streaming_stub/api/CallCommand.h"
 
-#include <event2/buffer.h>
 #include <event2/http.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "streaming_stub/api/Failure.h"
+#include "streaming_stub/api/HttpClient.h"
 #include "streaming_stub/api/RoleJson.h"
-#include "streaming_stub/host/Address.h"
 #include "streaming_stub/host/StateFolder.h"
-#include "task/EventThread.h"
 
 namespace easy::stub {
 namespace {
 
-constexpr int kTimeoutSeconds = 90;  // longer than any call's deadline
+constexpr Milliseconds kPatience{90'000};  // longer than any call's deadline
 constexpr std::string_view kFindingTheServer =
     "start the server, and give this command the same -c FILE or run it in the same folder";
 
-struct Exchange {
-  EventThread thread;
-  int status = 0;  // stays 0 when no reply came
-  std::string body;
-};
-
-void TakeReply(evhttp_request* request, void* context) {
-  Exchange& exchange = *static_cast<Exchange*>(context);
-  if (request != nullptr) {
-    exchange.status = evhttp_request_get_response_code(request);
-    evbuffer* body = evhttp_request_get_input_buffer(request);
-    exchange.body.resize(evbuffer_get_length(body));
-    evbuffer_remove(body, exchange.body.data(), exchange.body.size());
-  }
-  exchange.thread.Stop();
-}
-
-Result<std::string> Interpret(const Exchange& exchange, const Endpoint& server) {
+Result<std::string> Interpret(const HttpClient::Response& exchange, const Endpoint& server) {
   const Result<Json> reply = ParseJson(exchange.body);
   if (exchange.status == HTTP_OK && reply.Ok()) return DumpJson(*reply, 2);
   const Json::json_pointer message("/error/message");
@@ -54,24 +35,9 @@ Result<std::string> Interpret(const Exchange& exchange, const Endpoint& server) 
 
 Result<std::string> Post(const Endpoint& server, const std::string& token, const std::string& path,
                          const std::string& body) {
-  const Result<SocketAddress> address = Resolve(server);
-  if (!address.Ok()) return address.GetStatus();
-  const std::string ip = IpAddress::Of(reinterpret_cast<const sockaddr&>(address->storage)).ToString();
   std::signal(SIGPIPE, SIG_IGN);
-  Exchange exchange;
-  const std::unique_ptr<evhttp_connection, void (*)(evhttp_connection*)> connection(
-      evhttp_connection_base_new(exchange.thread.Base(), nullptr, ip.c_str(), server.port),
-      evhttp_connection_free);
-  evhttp_connection_set_timeout(connection.get(), kTimeoutSeconds);
-  evhttp_request* request = evhttp_request_new(TakeReply, &exchange);
-  evkeyvalq* headers = evhttp_request_get_output_headers(request);
-  evhttp_add_header(headers, "Host", server.ToString().c_str());
-  evhttp_add_header(headers, "Authorization", ("Bearer " + token).c_str());
-  evhttp_add_header(headers, "Content-Type", "application/json");
-  evbuffer_add(evhttp_request_get_output_buffer(request), body.data(), body.size());
-  if (evhttp_make_request(connection.get(), request, EVHTTP_REQ_POST, path.c_str()) == 0)
-    exchange.thread.Loop();
-  return Interpret(exchange, server);
+  const Result<HttpClient::Response> response = HttpClient(server, token, kPatience).Post(path, body);
+  return response.Ok() ? Interpret(*response, server) : response.GetStatus();
 }
 
 Result<Json> ReadFields(const Easy_Shape& shape, const std::vector<std::string>& fields) {

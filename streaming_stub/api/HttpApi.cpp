@@ -62,16 +62,6 @@ void AddHeader(evhttp_request* request, const char* name, const char* value) {
   evhttp_add_header(evhttp_request_get_output_headers(request), name, value);
 }
 
-// Also right for a client that has gone: evhttp keeps its request until now.
-void Send(evhttp_request* request, const Reply& reply) {
-  if (reply.header != nullptr) AddHeader(request, reply.header, reply.value.c_str());
-  // evhttp would send the body after a HEAD too.
-  if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD) {
-    evbuffer_add(evhttp_request_get_output_buffer(request), reply.body.data(), reply.body.size());
-  }
-  evhttp_send_reply(request, reply.status, nullptr, nullptr);
-}
-
 // Ask before anything is awaited, as the connection may go.
 std::string_view ClientOf(evhttp_request* request) {
   char* address = nullptr;
@@ -86,7 +76,7 @@ bool IsGet(evhttp_request* request) {
 
 void RefuseMethod(evhttp_request* request, const char* allowed) {
   AddHeader(request, "Allow", allowed);
-  Send(request, Refusal(kWrongMethod, fmt::format("this path takes only {}", allowed)));
+  HttpApi::Send(request, Refusal(kWrongMethod, fmt::format("this path takes only {}", allowed)));
 }
 
 Result<Json> ReadInput(evhttp_request* request, const Easy_Shape& shape) {
@@ -127,8 +117,20 @@ HttpApi::HttpApi(EventThread& thread, const Module& module, const Throttle& thro
   evhttp_bind_listener(http, listener.socket.release());
 }
 
+void HttpApi::Send(evhttp_request* request, const Reply& reply) {
+  if (reply.header != nullptr) AddHeader(request, reply.header, reply.value.c_str());
+  // evhttp would send the body after a HEAD too.
+  if (evhttp_request_get_command(request) != EVHTTP_REQ_HEAD) {
+    evbuffer_add(evhttp_request_get_output_buffer(request), reply.body.data(), reply.body.size());
+  }
+  evhttp_send_reply(request, reply.status, nullptr, nullptr);
+}
+
 void HttpApi::Route(evhttp_request* request) {
   const std::string_view path = OrEmpty(evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)));
+  for (const auto& [prefix, serve] : fOpenPaths) {
+    if (path.starts_with(prefix)) return serve(request);
+  }
   const bool isProbe = path == "/healthz" || path == "/readyz";
   if (!isProbe &&
       !IsBearer(OrEmpty(evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization")),

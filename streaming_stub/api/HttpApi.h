@@ -28,6 +28,13 @@ class HttpApi {
 
   void SetToken(std::string token) { fToken = std::move(token); }
   void SetSitePage(SitePageSettings settings) { fSitePage = std::move(settings); }
+  // Gives `serve` the requests whose paths begin with `prefix`. It must guard them itself, and Send() to
+  // each.
+  void ServeWithoutToken(std::string prefix, std::function<void(evhttp_request*)> serve) {
+    fOpenPaths.emplace_back(std::move(prefix), std::move(serve));
+  }
+  // Also right for a client that has gone: evhttp keeps its request until now.
+  static void Send(evhttp_request* request, const Reply& reply);
 
  private:
   void Route(evhttp_request* request);
@@ -45,6 +52,7 @@ class HttpApi {
   std::string fToken;
   SitePageSettings fSitePage;
   std::string fOpenApi;
+  std::vector<std::pair<std::string, std::function<void(evhttp_request*)>>> fOpenPaths;
   std::shared_ptr<evhttp> fHttp;  // replies on their way here hold it weakly
 };
 

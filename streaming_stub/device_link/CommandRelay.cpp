@@ -33,6 +33,9 @@ Command Command::From(const Easy_DeviceCommand& notice) {
                                                    "MSG_SD_CONTROL_TALKBACK_REQ"};
   Command command{notice.id, std::string(View(notice.serial)), std::string(View(notice.session)),
                   kTypes[static_cast<size_t>(notice.kind) < kTypes.size() ? notice.kind : 0]};
+  command.kind = notice.kind;
+  command.channel = notice.channel;
+  command.node = {std::string(View(notice.ip)), static_cast<uint16_t>(notice.rtsp_port)};
   Json& body = command.body;
   body["Serial"] = command.serial;
   body["Channel"] = std::to_string(notice.channel);
@@ -68,6 +71,7 @@ void CommandRelay::Send(const Command& command) {
   if (command.type.empty())
     return Answer(command.id, Easy_DeviceRefused, "the device link has no such command");
   if (command.talk != Command::Talk::kNone && !AdmitsTalk(command)) return;
+  if (command.kind == Easy_PushCommand || command.kind == Easy_StopCommand) AllowPush(command);
   Awaited awaited{command.id, RandomHex(16), std::to_string(++fSent), command.talk == Command::Talk::kStart};
   Message message = Message::Request(command.type, awaited.cseq, command.body);
   message.body["From"] = awaited.route;
@@ -95,6 +99,14 @@ void CommandRelay::TakeAck(const Message& ack) {
     Answer(awaited->id, Easy_DeviceRefused, fmt::format("the device answered with ErrorNum {}", errorNum));
   }
   fAwaited.erase(awaited);
+}
+
+// Devices push without credentials, so a media node knows them by their address alone.
+void CommandRelay::AllowPush(const Command& command) const {
+  const std::string from = command.kind == Easy_PushCommand ? fConnection.Peer().ToString() : "";
+  const Easy_Push_Params push{sizeof push, Text(command.serial),    command.channel,
+                              Text(from),  Text(command.node.host), command.node.port};
+  fConnection.Link().GetModule().Dispatch(Easy_AllowPush_Role, &push);
 }
 
 // Answers the command itself if not.

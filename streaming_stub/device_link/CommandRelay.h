@@ -21,6 +21,9 @@ struct Command {
   Json body;
   Talk talk = Talk::kNone;
   std::string client;
+  int64_t kind = 0;
+  int64_t channel = 0;
+  Endpoint node;  // where to push
 };
 
 void AnswerCommand(const Module& module, int64_t id, QTSS_Error error, std::string_view message = {});
@@ -43,6 +46,7 @@ class CommandRelay {
     bool startsTalk;
   };
 
+  void AllowPush(const Command& command) const;
   bool AdmitsTalk(const Command& command);
   void Answer(int64_t id, QTSS_Error error, std::string_view message = {}) const;
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <memory>
 
-#include "streaming_stub/device_link/Framer.h"
 #include "streaming_stub/host/Address.h"
+#include "streaming_stub/host/Framer.h"
 #include "task/Socket.h"
 
 namespace easy::stub {

@@ -80,7 +80,8 @@ Result<ModulePrefs> Module::CheckPrefs(const Settings& settings) const {
 }
 
 Result<ModulePrefs> Module::Initialize(const Settings& settings, const Endpoint& node,
-                                       std::string_view redisUrl, NoticeHandler onNotice) {
+                                       std::string_view redisUrl, const StableBases& bases,
+                                       NoticeHandler onNotice) {
   fOnNotice = std::move(onNotice);
   const QTSS_Prefs_Params prefs = PrefsOf(settings);
   const QTSS_Initialize_Params params{.size = sizeof params,
@@ -88,7 +89,9 @@ Result<ModulePrefs> Module::Initialize(const Settings& settings, const Endpoint&
                                       .ip = Text(node.host),
                                       .port = node.port,
                                       .state_dir = Text(settings.stateDir),
-                                      .redis_url = Text(redisUrl)};
+                                      .redis_url = Text(redisUrl),
+                                      .rtsp_url = Text(bases.rtsp),
+                                      .hls_url = Text(bases.hls)};
   return CallWithPrefs(QTSS_Initialize_Role, &params);
 }
 
@@ -114,6 +117,10 @@ void Module::RecordCall(std::string_view api, std::string_view client, TimePoint
   const Easy_RecordCall_Params call{sizeof call,      Text(api),         Text(client),
                                     duration.count(), ending == kFailed, ending == kCached};
   Dispatch(Easy_RecordCall_Role, &call);
+}
+
+void Module::Call(QTSS_Role role, const void* params, Completion done) const {
+  fModule.call(fModule.instance, role, params, Complete, new Completion(std::move(done)));
 }
 
 // A lifecycle role has ended when its dispatch returns.

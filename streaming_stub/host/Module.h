@@ -17,6 +17,12 @@ struct ModulePrefs {
   std::string needsRestart;
 };
 
+// What the module puts before a camera's path in the URLs that it gives to viewers.
+struct StableBases {
+  std::string rtsp;
+  std::string hls;
+};
+
 // One instance of EasyRedisModule.so, found beside this program's own folder. Thread-safe.
 class Module {
  public:
@@ -35,7 +41,7 @@ class Module {
   Result<ModulePrefs> CheckPrefs(const Settings& settings) const;
   // `node` is how others reach this node, and `redisUrl` serves when the settings name no Redis.
   Result<ModulePrefs> Initialize(const Settings& settings, const Endpoint& node, std::string_view redisUrl,
-                                 NoticeHandler onNotice);
+                                 const StableBases& bases, NoticeHandler onNotice);
   Result<ModulePrefs> RereadPrefs(const Settings& settings) const;
   // Every call has completed when this returns.
   void Shutdown() const;
@@ -47,6 +53,8 @@ class Module {
   // Counts a call that the host has answered itself.
   enum Ending { kServed, kCached, kFailed };
   void RecordCall(std::string_view api, std::string_view client, TimePoint began, Ending ending) const;
+  // The same, but returns once `done` has run. Not for an event thread.
+  void Call(QTSS_Role role, const void* params, Completion done) const;
 
  private:
   Module() = default;

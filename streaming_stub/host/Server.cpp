@@ -22,7 +22,10 @@ Server::Server(Settings settings, Module& module)
       fSignals(fThread, [this](int number) { number == SIGHUP ? Reload() : Stop(); }),
       fKeeper(fThread, [this] { return KeepAlive(); }) {}
 
-Server::~Server() { fModule.Shutdown(); }
+Server::~Server() {
+  fStopAt = Now();
+  fModule.Shutdown();
+}
 
 Status Server::Serve(const ModulePrefs& prefs) {
   SetLogLevel(fSettings.logLevel);
@@ -30,6 +33,7 @@ Status Server::Serve(const ModulePrefs& prefs) {
   fTtlInterval = prefs.ttlInterval;
   if (Status started = Start(!prefs.namesRedis); !started.Ok()) return started;
   fKeeper.Wake();
+  fReader.Start("easy-reload");
   fThread.Loop();
   return {};
 }
@@ -53,12 +57,16 @@ Status Server::Start(bool needsRedis) {
   fLink = std::make_unique<DeviceLink>(fThread, fModule, fThrottle, std::move(*link),
                                        fSettings.stateDir + "/snapshots");
   fLink->Configure(fSettings.linkRules, *token);
+  fVideo = std::make_unique<Video>(fThread, fModule, *fApi);
+  const Result<NodeKeys> keys = NodeKeys::Load(fSettings);
 
-  Status status = StartModule(needsRedis, linkAddress.port);
+  Status status = keys.Ok() ? fVideo->Listen(fSettings) : keys.GetStatus();
   if (status.Ok()) status = NoteAddress(fSettings.stateDir, "api.listen", apiAddress);
+  if (status.Ok()) status = StartModule(needsRedis, linkAddress.port);
   if (status.Ok()) status = NoteAddress(fSettings.stateDir, "device_link.listen", linkAddress);
   if (!status.Ok()) return status;
   fLink->Start();
+  fVideo->Configure(fSettings.video, *keys, fTtlInterval);
   Log(Level::kInfo, "serving devices and EasyCMS's apps on {}", linkAddress.ToString());
   Log(Level::kInfo, "serving the API on http://{}, with the token in {}", apiAddress.ToString(),
       fSettings.apiToken.empty() ? TokenFile(fSettings.stateDir) : "api.token");
@@ -75,40 +83,56 @@ Status Server::StartModule(bool needsRedis, uint16_t linkPort) {
   }
   if (fSettings.linkAdvertisePort != 0) linkPort = static_cast<uint16_t>(fSettings.linkAdvertisePort);
   const auto onNotice = [this](QTSS_Role notice, const void* params) { fLink->OnNotice(notice, params); };
-  return fModule.Initialize(fSettings, {fSettings.advertise, linkPort}, fRedis ? fRedis->Url() : "", onNotice)
+  const Result<StableBases> bases = Video::Bases(fSettings);
+  if (!bases.Ok()) return bases.GetStatus();
+  return fModule
+      .Initialize(fSettings, {fSettings.advertise, linkPort}, fRedis ? fRedis->Url() : "", *bases, onNotice)
       .GetStatus();
 }
 
 // Changes nothing unless all of it is good.
-Status Server::Apply(const Settings& settings) {
-  Settings inForce = settings;
-  inForce.stateDir = fSettings.stateDir;
-  const Result<std::string> token = FindOrMakeApiToken(inForce);
+Result<Server::Reloaded> Server::Reread() const {
+  Result<Settings> settings = Settings::Load(fSettings.file);
+  if (!settings.Ok()) return settings.GetStatus();
+  settings->stateDir = fSettings.stateDir;
+  const Result<std::string> token = FindOrMakeApiToken(*settings);
   if (!token.Ok()) return token.GetStatus();
-  const Result<ModulePrefs> prefs = fModule.RereadPrefs(settings);
+  const Result<NodeKeys> keys = NodeKeys::Load(*settings);
+  if (!keys.Ok()) return keys.GetStatus();
+  const Result<ModulePrefs> prefs = fModule.RereadPrefs(*settings);
   if (!prefs.Ok()) return prefs.GetStatus();
+  return Reloaded{std::move(*settings), *token, *keys, *prefs};
+}
 
+void Server::Apply(const Reloaded& reloaded) {
+  const auto& [settings, token, keys, prefs] = reloaded;
   fThrottle.Configure(settings.rateLimits);
-  fApi->SetToken(*token);
+  fApi->SetToken(token);
   fApi->SetSitePage(settings.sitePage);
   SitePage::InvalidateAll(fModule);
-  fLink->Configure(settings.linkRules, *token);
-  fTtlInterval = prefs->ttlInterval;
+  fLink->Configure(settings.linkRules, token);
+  fTtlInterval = prefs.ttlInterval;
+  if (const Status listening = fVideo->Listen(settings); !listening.Ok())
+    LogLine(Level::kError, listening.Message());
+  fVideo->Configure(settings.video, keys, fTtlInterval);
   fKeeper.Wake();
   SetLogLevel(settings.logLevel);
 
   std::vector<std::string> waiting = fSettings.NeedingRestart(settings);
-  if (!prefs->needsRestart.empty()) waiting.push_back(prefs->needsRestart);
+  if (!prefs.needsRestart.empty()) waiting.push_back(prefs.needsRestart);
   if (!waiting.empty()) Log(Level::kWarning, "these changes need a restart: {}", fmt::join(waiting, ", "));
-  return {};
+  Log(Level::kInfo, "reloaded {}", fSettings.file.empty() ? TokenFile(fSettings.stateDir) : fSettings.file);
 }
 
 void Server::Reload() {
   if (fStopAt) return;
-  const Result<Settings> settings = Settings::Load(fSettings.file);
-  const Status applied = settings.Ok() ? Apply(*settings) : settings.GetStatus();
-  if (!applied.Ok()) return Log(Level::kError, "the old settings stay: {}", applied.Message());
-  Log(Level::kInfo, "reloaded {}", fSettings.file.empty() ? TokenFile(fSettings.stateDir) : fSettings.file);
+  fReader.Post([this] {
+    fThread.Post([this, reloaded = Reread()] {
+      if (fStopAt) return;
+      if (reloaded.Ok()) return Apply(*reloaded);
+      Log(Level::kError, "the old settings stay: {}", reloaded.GetStatus().Message());
+    });
+  });
 }
 
 void Server::Stop() {

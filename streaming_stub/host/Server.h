@@ -7,6 +7,7 @@
 #include "streaming_stub/host/Module.h"
 #include "streaming_stub/host/PrivateRedis.h"
 #include "streaming_stub/host/Signals.h"
+#include "streaming_stub/video/Video.h"
 
 namespace easy::stub {
 
@@ -21,9 +22,18 @@ class Server {
   Status Serve(const ModulePrefs& prefs);
 
  private:
+  // Settings that the module has taken, with the secrets that go with them.
+  struct Reloaded {
+    Settings settings;
+    std::string token;
+    NodeKeys keys;
+    ModulePrefs prefs;
+  };
+
   Status Start(bool needsRedis);
   Status StartModule(bool needsRedis, uint16_t linkPort);
-  Status Apply(const Settings& settings);
+  Result<Reloaded> Reread() const;
+  void Apply(const Reloaded& reloaded);
   void Reload();
   void Stop();
   TimePoint KeepAlive();
@@ -41,6 +51,8 @@ class Server {
   Throttle fThrottle{fModule};
   std::unique_ptr<HttpApi> fApi;
   std::unique_ptr<DeviceLink> fLink;
+  std::unique_ptr<Video> fVideo;
+  EventThread fReader;  // of the settings, which take a while when they list many cameras
 };
 
 }  // namespace easy::stub

@@ -10,8 +10,9 @@
 namespace easy::stub {
 namespace {
 
-constexpr std::array<std::string_view, 5> kFixedKeys{"state_dir", "advertise", "api.listen",
-                                                     "device_link.listen", "device_link.advertise_port"};
+constexpr std::array<std::string_view, 8> kFixedKeys{
+    "state_dir",   "advertise",      "api.listen",    "device_link.listen", "device_link.advertise_port",
+    "rtsp.listen", "video.rtsp_url", "video.http_url"};
 
 void ReadLogLevel(const ConfigSection& top, Level& level) {
   constexpr std::array<std::string_view, 4> kNames{"debug", "info", "warning", "error"};
@@ -75,8 +76,8 @@ void ReadAdvertise(const ConfigSection& top, Settings& settings) {
   settings.advertise = settings.linkListen.host;
   top.Read("advertise", settings.advertise);
   const std::string& host = settings.advertise;
-  if (!top.Has("advertise") &&
-      (IsWildcard(settings.apiListen.host) || IsWildcard(settings.linkListen.host))) {
+  if (!top.Has("advertise") && (IsWildcard(settings.apiListen.host) || IsWildcard(settings.linkListen.host) ||
+                                IsWildcard(settings.video.rtspListen.host))) {
     top.Fail("advertise", "is needed with a wildcard listener; set it to the address that others reach");
   } else if (IsWildcard(host) || (!IpAddress::Parse(host) && !Endpoint::Parse(host + ":1").Ok())) {
     top.Fail("advertise", "must be one address or host name that others can reach, with no port");
@@ -102,6 +103,7 @@ Result<Settings> Settings::Parse(std::string yaml, const std::string& file) {
   ReadRateLimits(top.Section("rate_limits"), settings.rateLimits);
   ReadSitePage(top.Section("site_page"), settings.sitePage);
   ReadDeviceLink(top.Section("device_link"), settings);
+  settings.video.Read(top);
   ReadAdvertise(top, settings);
   for (const char* key : {"cameras", "sites"}) top.Skip(key);  // the module's too
   top.Section("modules").Skip("EasyRedisModule");

@@ -6,6 +6,7 @@
 #include "os/Config.h"
 #include "streaming_stub/device_link/LinkRules.h"
 #include "streaming_stub/host/Log.h"
+#include "streaming_stub/video/VideoSettings.h"
 
 namespace easy::stub {
 
@@ -46,6 +47,7 @@ struct Settings {
   LinkRules linkRules;
   RateLimits rateLimits;
   SitePageSettings sitePage;
+  VideoSettings video;
 };
 
 }  // namespace easy::stub

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "streaming_stub/device_link/Framer.h"
 #include "streaming_stub/device_link/Message.h"
+#include "streaming_stub/host/Framer.h"
 
 namespace easy::stub {
 namespace {

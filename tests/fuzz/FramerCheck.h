@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "streaming_stub/device_link/Framer.h"
+#include "streaming_stub/host/Framer.h"
 
 namespace easy::test {
 
@@ -17,8 +17,9 @@ struct Framed {
 };
 
 // Feeds `stream` in pieces of `piece` bytes.
-inline Framed FrameInPieces(std::string_view stream, size_t piece) {
-  stub::Framer framer;
+inline Framed FrameInPieces(std::string_view stream, size_t piece,
+                            const stub::Framing& framing = stub::kHttpFraming) {
+  stub::Framer framer(framing);
   Framed framed;
   for (size_t at = 0; at < stream.size() && framed.failure.empty(); at += piece) {
     framer.Append(stream.substr(at, piece));

@@ -8,6 +8,11 @@
 
 #include "os/Clock.h"
 
+// For those who include GoogleTest.
+#define EXPECT_EVENTUALLY(condition) EXPECT_TRUE(Eventually([&] { return condition; }))
+#define ASSERT_EVENTUALLY(condition) ASSERT_TRUE(Eventually([&] { return condition; }))
+#define EXPECT_THROUGHOUT(span, condition) EXPECT_TRUE(Always([&] { return condition; }, span))
+
 namespace easy::test {
 
 using namespace std::chrono_literals;

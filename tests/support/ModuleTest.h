@@ -9,9 +9,6 @@
 
 #define EXPECT_OK(outcome) EXPECT_EQ(outcome, QTSS_NoErr)
 #define ASSERT_OK(outcome) ASSERT_EQ(outcome, QTSS_NoErr)
-#define EXPECT_EVENTUALLY(condition) EXPECT_TRUE(Eventually([&] { return condition; }))
-#define ASSERT_EVENTUALLY(condition) ASSERT_TRUE(Eventually([&] { return condition; }))
-#define EXPECT_THROUGHOUT(span, condition) EXPECT_TRUE(Always([&] { return condition; }, span))
 
 namespace easy::test {
 

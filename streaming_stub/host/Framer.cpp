@@ -1,4 +1,4 @@
-#include "streaming_stub/device_link/Framer.h"
+#include "streaming_stub/host/Framer.h"
 
 #include <fmt/core.h>
 
@@ -74,11 +74,13 @@ Status Framer::ReadHead() {
 Status Framer::ReadStartLine(std::string_view line) {
   if (line.empty()) return {};
   fPart = Part::kHeaders;
-  if (line.starts_with("HTTP/")) return {};
+  const std::string_view protocol = fFraming->protocol;
+  if (line.starts_with(protocol)) return {};
   const size_t first = line.find(' ');
   const size_t last = line.rfind(' ');
-  if (first == last || !line.substr(last).starts_with(" HTTP/")) {
-    return Malformed("the message does not begin with an HTTP request line or status line");
+  if (first == last || !line.substr(last + 1).starts_with(protocol)) {
+    return Malformed(fmt::format("the message does not begin with an {} request line or status line",
+                                 protocol.substr(0, protocol.size() - 1)));
   }
   fFrame.method = line.substr(0, first);
   fFrame.target = Trimmed(line.substr(first, last - first));
@@ -99,12 +101,16 @@ Status Framer::ReadHeader(std::string_view line) {
     if (size < 0 || std::cmp_not_equal(fBodyBytes.value_or(size), size)) {
       return Malformed("Content-Length must be one whole number");
     }
-    if (std::cmp_greater(size, kMaxFrameBytes)) return TooLarge("body", kMaxFrameBytes);
+    if (std::cmp_greater(size, fFraming->maxBodyBytes)) return TooLarge("body", fFraming->maxBodyBytes);
     fBodyBytes = size;
   } else if (EqualsIgnoringCase(name, "Transfer-Encoding")) {
     return Malformed("Transfer-Encoding is not supported; send Content-Length");
   } else if (EqualsIgnoringCase(name, "Authorization")) {
     fFrame.authorization = value;
+  } else if (EqualsIgnoringCase(name, "CSeq")) {
+    fFrame.cseq = value;
+  } else if (EqualsIgnoringCase(name, "User-Agent")) {
+    fFrame.userAgent = value;
   } else if (EqualsIgnoringCase(name, "Expect")) {
     fAwaitsContinue = true;
   }
