@@ -202,6 +202,11 @@ std::vector<std::string> LoadedModule::Superseded() const {
   return fSuperseded;
 }
 
+void LoadedModule::ForgetSuperseded() {
+  const std::lock_guard lock(fMutex);
+  std::vector<std::string>().swap(fSuperseded);
+}
+
 void LoadedModule::OnLog(void* self, int32_t level, Easy_Text message) {
   auto& host = *static_cast<LoadedModule*>(self);
   const std::lock_guard lock(host.fMutex);

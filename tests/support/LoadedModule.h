@@ -71,6 +71,7 @@ class LoadedModule {
   // The lines logged so far, and "serial session" for each SessionSuperseded notice.
   std::vector<std::string> Log(int32_t leastLevel = Easy_LogDebug) const;
   std::vector<std::string> Superseded() const;
+  void ForgetSuperseded();
 
  private:
   Outcome Send(QTSS_Role role, const void* params, Done done, const std::function<void(const void*)>& take);

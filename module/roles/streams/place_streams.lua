@@ -3,40 +3,39 @@
 -- ARGV: the TTL and the number of candidates; for each, its name, load, weight and capacity or 0;
 --       then for each stream, a node whose reservation is void.
 -- Gives for each a node's name, or 0 when all are full.
--- luacheck: read globals call now NOW JUST_ARRIVED ARRIVED_NOW count_reserved
-
-local KEYS, ARGV = KEYS, ARGV
+-- luacheck: read globals call now NOW MINUS_NOW
+local KEYS, ARGV, FULL = KEYS, ARGV, math.huge
 local TTL, count = ARGV[1], tonumber(ARGV[2])
 local LAPSE = string.format('%d', now + TTL)
-local nodes
+-- By candidate: its load, that load for its weight, and the reservations to add to its set.
+local loads, shares, added = nil, {}, {}
 
-local function read_nodes()
-  nodes = {}
-  for index = 1, count do
-    local at, capacity = 4 * index - 1, tonumber(ARGV[4 * index + 2])
-    nodes[index] = {
-      name = ARGV[at],
-      load = ARGV[at + 1] + count_reserved(KEYS[index]),
-      weight = tonumber(ARGV[at + 2]),
-      capacity = capacity > 0 and capacity or math.huge,
-      added = {},
-    }
+local function set_load(node, load)
+  local capacity = ARGV[4 * node + 2]
+  loads[node] = load
+  shares[node] = (capacity == '0' or load < tonumber(capacity)) and load / ARGV[4 * node + 1] or FULL
+end
+
+local function read_loads()
+  loads = {}
+  for node = 1, count do
+    call('ZREMRANGEBYSCORE', KEYS[node], MINUS_NOW, NOW)
+    set_load(node, ARGV[4 * node] + call('ZCARD', KEYS[node]))
   end
 end
 
 local function reserve(key)
-  if not nodes then read_nodes() end
-  local best, least = nil, math.huge
-  for index = 1, count do
-    local node = nodes[index]
-    local share = node.load / node.weight
-    if share < least and node.load < node.capacity then best, least = node, share end
+  if not loads then read_loads() end
+  local best, least = nil, FULL
+  for node = 1, count do
+    if shares[node] < least then best, least = node, shares[node] end
   end
   if not best then return 0 end
-  call('SET', key, best.name, 'PX', TTL)
-  local added = best.added
-  best.load, added[#added + 1], added[#added + 2] = best.load + 1, LAPSE, key
-  return best.name
+  local name, own = ARGV[4 * best - 1], added[best] or {}
+  call('SET', key, name, 'PX', TTL)
+  set_load(best, loads[best] + 1)
+  added[best], own[#own + 1], own[#own + 2] = own, LAPSE, key
+  return name
 end
 
 local results, chosen = {}, {}
@@ -46,12 +45,8 @@ for item, held in ipairs(call('MGET', unpack(KEYS, count + 1))) do
   results[item] = chosen[key]
 end
 
-for index, node in ipairs(nodes or {}) do
-  if #node.added > 0 then
-    call('ZADD', KEYS[index], unpack(node.added))
-    call('PEXPIRE', KEYS[index], TTL)
-    call('ZREMRANGEBYSCORE', KEYS[index], '-inf', NOW)
-    call('ZREMRANGEBYSCORE', KEYS[index], JUST_ARRIVED, ARRIVED_NOW)
-  end
+for node, own in pairs(added) do
+  call('ZADD', KEYS[node], unpack(own))
+  call('PEXPIRE', KEYS[node], TTL)
 end
 return results

@@ -2,13 +2,17 @@
 -- KEYS: for each item, a node's reservations and a stream's reservation, or the first again.
 -- ARGV: for each item, what happened and the node's name.
 -- Gives for each the number reserved, if it asked.
--- luacheck: read globals call ARRIVED JUST_ARRIVED count_reserved
+-- luacheck: read globals call NOW MINUS_NOW
 
-local events = {count = count_reserved}
+local events = {}
+
+function events.count(set)
+  return call('ZCARD', set) - call('ZCOUNT', set, MINUS_NOW, NOW)
+end
 
 function events.arrived(set, reservation)
   local lapse = tonumber(call('ZSCORE', set, reservation))
-  if lapse and lapse < ARRIVED then call('ZADD', set, lapse + ARRIVED, reservation) end
+  if lapse and lapse > 0 then call('ZADD', set, -lapse, reservation) end
 end
 
 function events.ended(set, reservation, node)
@@ -17,7 +21,7 @@ function events.ended(set, reservation, node)
 end
 
 function events.reported(set)
-  call('ZREMRANGEBYSCORE', set, JUST_ARRIVED, '+inf')
+  call('ZREMRANGEBYSCORE', set, '-inf', NOW)
 end
 
 local results = {}

@@ -94,9 +94,11 @@ void Outage(Bench& bench) {
   const Memory before = MemoryInUse();
   turn.Redis().Kill();
   load.Run(module, kSettling);
+  module.ForgetSuperseded();
   const Memory early = MemoryInUse();
   const int64_t earlyConnects = module.GetStatus().connects;
   load.Run(module, length);
+  module.ForgetSuperseded();  // the host's record of them is not the module's memory
   const Memory late = MemoryInUse();
   const auto connects = static_cast<double>(module.GetStatus().connects - earlyConnects);
   load.RequireAllEnded();
