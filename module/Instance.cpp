@@ -166,8 +166,13 @@ Status Instance::Initialize(const void* params, PrefsReport& report) {
 Status Instance::RereadPrefs(const void* params, PrefsReport& report) {
   const Result<Settings> next = ReadPrefs(params, report);
   if (!next.Ok()) return next.GetStatus();
-  fThread.Invoke(
-      [&] { report.needsRestart = fmt::format("{}", fmt::join(fFeatures->Reconfigure(*next), ", ")); });
+  // The files may have been renewed under their old names.
+  const RedisOptions& inForce = fFeatures->settings.redis;
+  const Result<TlsClient> tls = inForce.useTls ? TlsClient::Load(inForce.tls) : Status();
+  fThread.Invoke([&] {
+    if (tls.Ok()) fFeatures->redis.tls = *tls;
+    report.needsRestart = fmt::format("{}", fmt::join(fFeatures->Reconfigure(*next), ", "));
+  });
   return {};
 }
 

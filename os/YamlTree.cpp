@@ -154,6 +154,8 @@ std::string ProblemOf(std::string_view line, bool parserStoppedHere) {
   const std::string_view key = line.substr(start, colon - start);
   const size_t gap = line.find_first_not_of(" \t", colon + 1);
   if (gap == std::string_view::npos) return {};
+  if (line.substr(gap).starts_with("\u00A0"))
+    return fmt::format("{} has a no-break space after its colon; type a plain one", key);
   if (gap == colon + 1) return fmt::format("{} needs a space after its colon", key);
   const std::string_view value = line.substr(gap);
   if (LeavesQuoteOpen(value)) return fmt::format("{} {}", key, kOpenQuote);
@@ -164,13 +166,19 @@ std::string ProblemOf(std::string_view line, bool parserStoppedHere) {
   return {};
 }
 
-Mistake Diagnose(const std::string& source, const YAML::Exception& error) {
+// The first such mistake up to the line where the parser stopped.
+std::optional<Mistake> FindMistake(const std::string& source, int lastLine) {
   std::istringstream lines(source);
   std::string line;
-  for (int number = 0; number <= error.mark.line && std::getline(lines, line); ++number) {
-    std::string problem = ProblemOf(line, number == error.mark.line);
-    if (!problem.empty()) return {number, std::move(problem)};
+  for (int number = 0; number <= lastLine && std::getline(lines, line); ++number) {
+    std::string problem = ProblemOf(line, number == lastLine);
+    if (!problem.empty()) return Mistake{number, std::move(problem)};
   }
+  return std::nullopt;
+}
+
+Mistake Diagnose(const std::string& source, const YAML::Exception& error) {
+  if (std::optional<Mistake> mistake = FindMistake(source, error.mark.line)) return *mistake;
   // After a colon, the parser's messages quote the text.
   return {
       std::max(error.mark.line, 0),
@@ -200,9 +208,10 @@ Result<YamlTree> YamlTree::Parse(std::string_view yaml, std::string_view file, i
     YAML::Parser parser(stream);
     parser.HandleNextDocument(first);
     if (parser.HandleNextDocument(second) && (second.Root().kind != kEmpty || parser)) {
-      return failure(
-          {second.Start().line,
-           "a second YAML document begins here; remove the --- line, or line this key up with the first"});
+      const Mistake another{
+          second.Start().line,
+          "a second YAML document begins here; remove the --- line, or line this key up with the first"};
+      return failure(FindMistake(source, second.Start().line).value_or(another));
     }
   } catch (const YAML::Exception& error) {
     return failure(Diagnose(source, error));

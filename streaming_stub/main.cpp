@@ -77,7 +77,7 @@ void Describe(CLI::App& app, Options& options) {
   add("check", "Check the settings, the module's included, without connecting")->get_option("-c")->required();
   CLI::App* call = add("call", "Call a role on a running server, or list the roles");
   call->add_option("role", options.role, "Such as ListDevices")->type_name("ROLE");
-  call->add_option("fields", options.fields, "Such as serial=gate; write a list as JSON")
+  call->add_option("fields", options.fields, "Such as serial=gate; write a list as JSON, or as @FILE")
       ->type_name("FIELD=VALUE");
   DescribeSimulate(*add("simulate", "Connect simulated cameras and NVRs to a running server"),
                    options.simulate);

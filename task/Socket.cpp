@@ -93,7 +93,7 @@ bool Socket::IsConnected() const {
   return getpeername(fDescriptor.Get(), reinterpret_cast<sockaddr*>(&peer), &size) == 0;
 }
 
-bool Socket::IsHandshaking() const { return fTls && SSL_is_init_finished(fTls.get()) == 0; }
+bool Socket::AwaitsTls() const { return fTls && SSL_get0_peer_certificate(fTls.get()) == nullptr; }
 
 // Gives 0 when the stream takes nothing now; the task hears when it does.
 Result<size_t> Socket::Send(std::string_view bytes) {

@@ -48,9 +48,9 @@ class Socket {
   size_t Unsent() const { return fOutput.size() - fSent; }
   Status Flush();
 
-  // Whether the peer has accepted the connection, and whether TLS is still being agreed on.
+  // Whether the peer has accepted the connection, and whether it has yet to show that it speaks TLS.
   bool IsConnected() const;
-  bool IsHandshaking() const;
+  bool AwaitsTls() const;
 
  private:
   Result<size_t> Send(std::string_view bytes);

@@ -10,6 +10,16 @@ namespace {
 
 constexpr std::string_view kShutDown = "the module has been shut down";
 
+// A callback that dispatches the next call would recurse for as long as memory answers, so past this depth
+// the call is queued. The depth is a fact of the thread's stack, not of an instance.
+constexpr int kMaxRecallDepth = 16;
+thread_local int gRecallDepth = 0;
+
+struct Nesting {
+  Nesting() { ++gRecallDepth; }
+  ~Nesting() { --gRecallDepth; }
+};
+
 }  // namespace
 
 void Call::End(const Status& status) {
@@ -45,8 +55,11 @@ bool Dispatcher::Dispatch(const Role& role, const void* params, const Responder&
   if (status.Ok()) {
     std::string key = role.key != nullptr ? role.key(fFeatures, whole) : std::string();
     const uint64_t hash = Hash(key);
-    const bool mayRecall = role.recall != nullptr && WritesTo(hash).load(std::memory_order_acquire) == 0;
-    if (mayRecall && role.recall(fFeatures, whole, key, hash, responder)) return false;
+    if (role.recall != nullptr && WritesTo(hash).load(std::memory_order_acquire) == 0 &&
+        gRecallDepth < kMaxRecallDepth) {
+      const Nesting nesting;
+      if (role.recall(fFeatures, whole, key, hash, responder)) return false;
+    }
 
     std::unique_ptr<Call> call = role.make(fFeatures);
     call->fParams = CopyParams(shape, whole);

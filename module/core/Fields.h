@@ -12,6 +12,14 @@
 namespace easy {
 
 struct Field : Easy_Field {
+  // First, as clang cannot evaluate it from a function that comes before it.
+  template <typename Value>
+  constexpr Field With(Value Easy_Field::*member, std::type_identity_t<Value> value) const {
+    Field changed = *this;
+    changed.*member = value;
+    return changed;
+  }
+
   template <typename Member>
   static constexpr Field Of(const char* name, size_t offset, const char* help) {
     constexpr uint32_t kType = std::is_same_v<Member, Easy_Text> ? Easy_TextField
@@ -41,14 +49,6 @@ struct Field : Easy_Field {
   // Text that becomes part of a key.
   constexpr Field Name() const {
     return With(&Field::flags, Easy_Required | Easy_Printable | Easy_NoSlash).Range(1, 128);
-  }
-
- private:
-  template <typename Value>
-  constexpr Field With(Value Easy_Field::*member, std::type_identity_t<Value> value) const {
-    Field changed = *this;
-    changed.*member = value;
-    return changed;
   }
 };
 

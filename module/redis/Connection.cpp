@@ -91,6 +91,8 @@ Status Connection::Judge(Reply reply) {
   if (reply.IsError()) return Failed(Refusal(reply.Text()).message);
   if (!reply.IsArray()) return {};
   const std::string_view mode = reply.Field("mode").Text();
+  fContext.hasConnected =
+      true;  // so the settings are right about TLS, and nobody should be told to change them
   fGreeting = {.clientId = reply.Field("id").Integer(), .isCluster = mode == "cluster"};
   if (fPeer.isSentinel != (mode == "sentinel")) {
     return Failed(fPeer.isSentinel ? "it is not a Sentinel; name a server under redis.url"
@@ -108,19 +110,23 @@ Status Connection::Explain(const Status& failure) const {
   if (failure.GetCode() == Status::kInvalid)
     return Failed(cause + "; check redis.tls.ca_file and server_name");
   if (!fWasAccepted) return Failed("cannot connect: " + cause);
-  if (!fContext.tls) return Failed("it hung up at once; if it expects TLS, use rediss:// [" + cause + "]");
-  // Only a server that speaks TLS sends an alert.
-  if (fSocket->IsHandshaking() && cause.find(" alert ") == std::string::npos) {
-    return Failed("TLS was refused; if it is a plain port, use redis:// [" + cause + "]");
-  }
-  return Failed("it ended the TLS session; it may want a client certificate in redis.tls.cert_file [" +
-                cause + "]");
+  const bool isTaken = fContext.tls && !fSocket->AwaitsTls();
+  if (fContext.hasConnected && !isTaken) return Failed("it hung up at once [" + cause + "]");
+  if (!fContext.tls)
+    return Failed("it hung up at once; if it expects TLS, use rediss:// or redis.sentinel.tls [" + cause +
+                  "]");
+  if (!isTaken) return Failed("TLS was refused; if it is a plain port, turn TLS off [" + cause + "]");
+  return Failed(std::string(fContext.options.tls.certFile.empty()
+                                ? "it ended the TLS session; it may want a client certificate in"
+                                : "it ended the TLS session; it may not accept the client certificate in") +
+                " redis.tls.cert_file [" + cause + "]");
 }
 
 Status Connection::Overdue() const {
   if (!fSocket->IsConnected()) return Failed("cannot connect: timed out");
-  return Failed(fSocket->IsHandshaking() ? "it does not answer TLS; if it is a plain port, use redis://"
-                                         : "it accepts connections but does not answer");
+  return Failed(fSocket->AwaitsTls() && !fContext.hasConnected
+                    ? "it does not answer TLS; if it is a plain port, turn TLS off"
+                    : "it accepts connections but does not answer");
 }
 
 }  // namespace easy

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,8 @@ class Discovery {
 
   // Why nobody can tell us the map; empty while somebody can, or may yet.
   virtual std::string Trouble() const = 0;
+  // What is wrong with some of those whom it asks.
+  virtual void AddWarnings(std::set<std::string>& /*warnings*/) const {}
 };
 
 }  // namespace easy

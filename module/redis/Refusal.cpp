@@ -16,6 +16,9 @@ struct Cause {
 constexpr std::string_view kNoPermission =
     "the Redis user lacks a permission; grant those in conf/redis-acl.conf";
 
+constexpr std::string_view kNoCommand =
+    "it lacks a command that we use; it must be Redis 6.2 or later, with none renamed";
+
 constexpr Cause kCodes[] = {
     {"NOSCRIPT", Refusal::kNoScript, "it does not keep our scripts"},
     {"MOVED", Refusal::kMoved, "the Cluster's members keep redirecting to each other"},
@@ -39,8 +42,10 @@ constexpr Cause kCodes[] = {
 
 // These have only the code ERR.
 constexpr Cause kPhrases[] = {
-    {"user executing the script", Refusal::kNeedsFixing, kNoPermission},
-    {"ACL failure", Refusal::kNeedsFixing, kNoPermission},
+    {"user executing the script", Refusal::kCutShort, kNoPermission},
+    {"ACL failure", Refusal::kCutShort, kNoPermission},
+    {"command called from", Refusal::kCutShort, kNoCommand},
+    {"ERR unknown command", Refusal::kNeedsFixing, kNoCommand},
     {"max number of clients", Refusal::kNeedsFixing, "it has too many clients; raise maxclients"},
     {"DB index", Refusal::kNeedsFixing, "it has no such database; use a lower db"},
     {"SELECT is not allowed", Refusal::kNeedsFixing, "a Cluster has only database 0; use that db"},
@@ -66,17 +71,17 @@ Cause Recognise(std::string_view error) {
 
 }  // namespace
 
+bool Refusal::IsWrongType(const Status& failure) {
+  return failure.Message().find("[WRONGTYPE") != std::string::npos;
+}
+
 Refusal::Refusal(std::string_view error) {
   error = Unwrap(error);
   const Cause cause = Recognise(error);
   kind = cause.kind;
   // An unknown command is echoed with its arguments, which for HELLO hold the password.
-  if (error.starts_with("ERR unknown command")) {
-    message = "it lacks a command that we use; Redis 6.2 or later is needed";
-    error = error.substr(0, error.find(", with args"));
-  } else {
-    message = cause.words;
-  }
+  if (error.starts_with("ERR unknown command")) error = error.substr(0, error.find(", with args"));
+  message = cause.words;
   std::string quoted(error.substr(0, kQuotedBytes));
   for (char& c : quoted) c = c >= ' ' && c <= '~' ? c : '?';
   message += fmt::format(" [{}]", quoted);

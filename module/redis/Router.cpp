@@ -37,7 +37,7 @@ void Router::Send(std::string_view key, Args command, TimePoint deadline, ReplyC
 Status Router::Explain(std::string_view error) {
   const Refusal refusal(error);
   const std::string message = "Redis: " + refusal.message;
-  if (refusal.kind == Refusal::kNeedsFixing) NoteRefusal(message);
+  if (refusal.kind == Refusal::kNeedsFixing || refusal.kind == Refusal::kCutShort) NoteRefusal(message);
   return {refusal.kind == Refusal::kOther ? Status::kFailed : Status::kNotSent, message};
 }
 
@@ -77,10 +77,14 @@ void Router::OnRefusal(Shard& shard, RequestPointer request, std::string_view er
     case Refusal::kTryAgain:
       request->redirects = 0;
       return Retry(std::move(request), std::move(cause));
+    case Refusal::kCutShort:
+      request->mayHaveRun = true;
+      [[fallthrough]];
     case Refusal::kNeedsFixing:
       NoteRefusal(cause);
       return Fail(*request, std::move(cause));
     case Refusal::kOther:
+      NoteOddity(cause);
       return request->done(Status(Status::kFailed, std::move(cause)));
     default:
       return Fail(*request, std::move(cause));

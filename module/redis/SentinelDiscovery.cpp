@@ -101,6 +101,12 @@ std::string SentinelDiscovery::Trouble() const {
   return fmt::format("no Sentinel names the master: {}", fmt::join(troubles, "; "));
 }
 
+void SentinelDiscovery::AddWarnings(std::set<std::string>& warnings) const {
+  for (const Sentinel& sentinel : fSentinels) {
+    if (!sentinel.trouble.empty()) warnings.insert(sentinel.trouble);
+  }
+}
+
 TimePoint SentinelDiscovery::Poll() {
   if (Now() < fNextPoll) return fNextPoll;
   for (Sentinel& sentinel : fSentinels) sentinel.Ask();

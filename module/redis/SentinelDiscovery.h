@@ -16,6 +16,7 @@ class SentinelDiscovery final : public Discovery {
 
   void Refresh() override;
   std::string Trouble() const override;
+  void AddWarnings(std::set<std::string>& warnings) const override;
 
  private:
   class Sentinel;

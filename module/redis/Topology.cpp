@@ -12,13 +12,14 @@ namespace {
 constexpr Milliseconds kReviewInterval{500};
 // Longer than the pause between tries of a write that failed, so a lasting refusal shows without a gap.
 constexpr Milliseconds kRefusalLife{1000};
+constexpr Milliseconds kOddityLife{30000};
 
 bool IsMaster(const Shard& shard) { return shard.GetSlot().has_value(); }
 
 void AddWarnings(const Shard& shard, std::set<std::string>& warnings) {
   if (!shard.Pool().Trouble().empty()) warnings.insert(shard.Pool().Trouble());
   if (shard.GetWatcher().GetState() == Watcher::kRefused) {
-    warnings.insert("CLIENT TRACKING or SUBSCRIBE is refused, so nothing is answered from memory: " +
+    warnings.insert("CLIENT TRACKING, SUBSCRIBE or PUBLISH is refused, so nothing is answered from memory: " +
                     shard.GetWatcher().Trouble());
   }
   if (!shard.EvictionPolicy().empty()) {
@@ -62,6 +63,8 @@ std::vector<Slot> Topology::MasterSlots() const {
 Health Topology::GetHealth() const {
   Health health{.ready = fMasters[0] != nullptr};
   if (Now() < fRefusedUntil) health.problem = fRefusal;
+  if (Now() < fOddUntil) health.warnings.insert(fOddity);
+  if (fDiscovery) fDiscovery->AddWarnings(health.warnings);
   for (const Shard& shard : fShards) {
     if (!IsMaster(shard)) continue;
     if (std::string problem = shard.Problem(); !problem.empty()) health.problem = std::move(problem);
@@ -109,6 +112,11 @@ void Topology::NoteRefusal(const std::string& message) {
   fRefusal = message;
   fRefusedUntil = Now() + kRefusalLife;
   fReviewer.Wake();
+}
+
+void Topology::NoteOddity(const std::string& message) {
+  fOddity = message;
+  fOddUntil = Now() + kOddityLife;
 }
 
 void Topology::OnMisplaced() {

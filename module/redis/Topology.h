@@ -44,6 +44,8 @@ class Topology : private Shard::Client {
   std::string DiscoveryTrouble() const { return fDiscovery ? fDiscovery->Trouble() : ""; }
   // A request was refused for a lasting reason that a probe may not meet.
   void NoteRefusal(const std::string& message);
+  // One was refused for a reason that may be its own.
+  void NoteOddity(const std::string& message);
   void OnMisplaced() override;
   // Fails what is pending. Nothing connects afterwards.
   void Disconnect();
@@ -70,6 +72,8 @@ class Topology : private Shard::Client {
   std::atomic<bool> fMayEvict = false;
   std::string fRefusal;
   TimePoint fRefusedUntil;
+  std::string fOddity;
+  TimePoint fOddUntil;
   Diagnosis fDiagnosis;
   FunctionTask fReviewer;
   std::unique_ptr<Discovery> fDiscovery;

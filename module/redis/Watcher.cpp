@@ -20,9 +20,11 @@ void Watcher::OnOpen(EasyRedisHandler& handler) {
   Args track = Args::Of("CLIENT", "TRACKING", "ON", "REDIRECT", handler.GetGreeting().clientId, "BCAST");
   for (const std::string& prefix : fWatchlist.prefixes) track.Add("PREFIX", prefix);
   handler.Send(std::move(track), nullptr);
+  handler.Send(Args::Of("PUBLISH", fWatchlist.noticeChannel, ""),
+               nullptr);  // if we may not, nor may our peers
   handler.Subscribe(kInvalidations, nullptr);
   handler.Subscribe(fWatchlist.noticeChannel, nullptr);
-  fRepliesDue = 3;
+  fRepliesDue = 4;
   fTrouble.clear();
 }
 
@@ -46,7 +48,7 @@ void Watcher::OnResult(EasyRedisHandler& handler, RequestPointer /*request*/, co
 }
 
 void Watcher::OnMessage(std::string_view channel, Reply message) {
-  if (channel != kInvalidations) return fObserver.OnNotice(message.Text());
+  if (channel != kInvalidations) return message.Text().empty() ? void() : fObserver.OnNotice(message.Text());
   if (!message.IsArray()) return fObserver.OnForgotten();  // a flush
   for (size_t index = 0; index < message.Size(); ++index) fObserver.OnKeyChanged(message[index].Text());
 }

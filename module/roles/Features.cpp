@@ -3,6 +3,7 @@
 namespace easy {
 
 std::vector<std::string> Features::Reconfigure(const Settings& next) {
+  if (next.deviceTtl != settings.deviceTtl) devices.GetLedger().RouseAll();
   std::vector<std::string> needRestart = settings.Adopt(next);
   router.Reconfigure();
   dispatcher.Reconfigure(settings);

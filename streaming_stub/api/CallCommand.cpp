@@ -16,6 +16,7 @@ namespace easy::stub {
 namespace {
 
 constexpr int kTimeoutSeconds = 90;  // longer than any call's deadline
+constexpr size_t kMaxListFileBytes = size_t{8} << 20;
 constexpr std::string_view kFindingTheServer =
     "start the server, and give this command the same -c FILE or run it in the same folder";
 
@@ -80,7 +81,14 @@ Result<Json> ReadFields(const Easy_Shape& shape, const std::vector<std::string>&
     const size_t equals = field.find('=');
     if (equals == std::string::npos)
       return Status(Status::kInvalid, fmt::format("write {} as FIELD=VALUE", field));
-    texts.emplace_back(field.substr(0, equals), field.substr(equals + 1));
+    auto& [name, text] = texts.emplace_back(field.substr(0, equals), field.substr(equals + 1));
+    const auto isThatList = [&wanted = name](const Easy_Field& known) {
+      return known.type == Easy_ListField && wanted == known.name;
+    };
+    if (!text.starts_with('@') || std::ranges::none_of(Fields(shape), isThatList)) continue;
+    Result<std::string> list = ReadFile(text.substr(1), kMaxListFileBytes);
+    if (!list.Ok()) return Status(Status::kInvalid, list.GetStatus().Message());
+    text = std::move(*list);
   }
   return TypeTexts(shape, texts);
 }

@@ -118,6 +118,7 @@ void TurnAway(const Exchange& exchange) {
 // An EasyDarwin server has no way to send a token.
 void FreeStreamIfMediaNode(const Exchange& exchange, const Json& arguments) {
   exchange.Call("ListMediaNodes", Json::object(), [arguments](const Exchange& resumed, RoleAnswer& answer) {
+    if (answer.error != QTSS_NoErr) return resumed.Fail(answer);
     const auto isSender = [&](const Json& node) {
       return IpAddress::Parse(Scalar(node, "ip")) == resumed.Sender().Peer();
     };
@@ -144,11 +145,12 @@ void ServeRestCall(Connection& connection, const Frame& frame) {
   const Exchange exchange(connection, call.ackType, "1", Exchange::Style::kRest);
 
   if (frame.method == "OPTIONS") return exchange.SendDocument("text/plain", "");
+  if (EqualsIgnoringCase(path, kUploadPath))
+    return UploadSnapshot(exchange, frame.body, IsAdmitted(connection, frame));
   if (!IsAdmitted(connection, frame)) return TurnAway(exchange);
   if (frame.method != "GET" && frame.method != "POST")
     return exchange.Reject(ErrorNum::kNotImplemented, "use GET", 501);
   if (path.starts_with(kSnapshotPrefix)) return GetSnapshot(exchange, path);
-  if (EqualsIgnoringCase(path, kUploadPath)) return UploadSnapshot(exchange, frame.body);
   if (std::ranges::any_of(kLeftOut, isAction)) {
     return exchange.Reject(
         ErrorNum::kNotImplemented,

@@ -20,6 +20,7 @@ void Talkback(const Exchange& exchange, const Json& arguments);
 constexpr std::string_view kSnapshotPrefix = "/snap/";
 // `path` is that of a SnapURL.
 void GetSnapshot(const Exchange& exchange, std::string_view path);
-void UploadSnapshot(const Exchange& exchange, std::string_view body);
+// Also from a device, of itself.
+void UploadSnapshot(const Exchange& exchange, std::string_view body, bool isAdmittedApp);
 
 }  // namespace easy::stub

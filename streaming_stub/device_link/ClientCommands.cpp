@@ -88,7 +88,9 @@ void ControlPtz(const Exchange& exchange, const Json& arguments) {
   Order order(arguments);
   order.TakeControl();
   order.TakeText("ActionType", "action_type");
-  order.TakeNumber("Speed", "speed");
+  // Nothing may keep a camera from stopping.
+  if (Upper(Scalar(arguments, "Command")) != "STOP" || ParseInteger(Scalar(arguments, "Speed")) >= 0)
+    order.TakeNumber("Speed", "speed");
   Place(exchange, "ControlPTZ", order);
 }
 

@@ -138,7 +138,9 @@ void GetDeviceInfo(const Exchange& exchange, const Json& arguments) {
     if (found.error != QTSS_NoErr) return resumed.Fail(found);
     resumed.Call("GetAssociatedCMS", params,
                  [device = std::move(found.result)](const Exchange& last, RoleAnswer& node) {
-                   last.Succeed(DescribeDevice(device, NodeUrl(node), !last.IsRest()));
+                   // One without a session is an old EasyCMS's, which serves no snapshots.
+                   const bool isOurs = !Scalar(device, "session").empty();
+                   last.Succeed(DescribeDevice(device, isOurs ? NodeUrl(node) : "", !last.IsRest()));
                  });
   });
 }
@@ -172,12 +174,17 @@ void GetSnapshot(const Exchange& exchange, std::string_view path) {
   });
 }
 
-void UploadSnapshot(const Exchange& exchange, std::string_view body) {
+void UploadSnapshot(const Exchange& exchange, std::string_view body, bool isAdmittedApp) {
+  const DeviceSession* sender = exchange.Sender().device.get();
+  if (!isAdmittedApp && sender == nullptr)
+    return SendUploadResult(exchange, ErrorNum::kUnauthorized, "send the API token");
   const Result<Json> upload = ParseJson(body);
   if (!upload.Ok()) return SendUploadResult(exchange, ErrorNum::kBadRequest, upload.GetStatus().Message());
   const std::string serial = Scalar(*upload, "serial");
   const std::optional<int64_t> channel = ParseInteger(Scalar(*upload, "channel"));
   const DeviceSession* device = exchange.Link().FindDevice(serial);
+  if (sender != nullptr && sender != device)
+    return SendUploadResult(exchange, ErrorNum::kForbidden, "a device can speak only for itself");
   if (device == nullptr || !device->TakesSnapshotsOf(channel.value_or(1))) {
     return SendUploadResult(exchange, ErrorNum::kNotFound, "no such device and channel on this node");
   }

@@ -7,8 +7,10 @@
 namespace easy::stub {
 namespace {
 
-// Past this, the oldest is forgotten: a device that never answers must not grow the list.
-constexpr size_t kMaxAwaited = 64;
+// Enough to start every channel of the largest NVR at once.
+constexpr size_t kMaxAwaited = 16384;
+// Longer than the module can be set to wait for an answer.
+constexpr auto kAwaitedFor = std::chrono::seconds(61);
 // A talker that vanished with its node frees the device after this long.
 constexpr auto kTalkLapse = std::chrono::seconds(30);
 
@@ -67,6 +69,9 @@ CommandRelay::~CommandRelay() {
 void CommandRelay::Send(const Command& command) {
   if (command.type.empty())
     return Answer(command.id, Easy_DeviceRefused, "the device link has no such command");
+  while (!fAwaited.empty() && Now() - fAwaited.front().sentAt > kAwaitedFor) fAwaited.pop_front();
+  if (fAwaited.size() == kMaxAwaited)
+    return Answer(command.id, Easy_DeviceRefused, "the device is not answering its commands");
   if (command.talk != Command::Talk::kNone && !AdmitsTalk(command)) return;
   Awaited awaited{command.id, RandomHex(16), std::to_string(++fSent), command.talk == Command::Talk::kStart};
   Message message = Message::Request(command.type, awaited.cseq, command.body);
@@ -78,7 +83,6 @@ void CommandRelay::Send(const Command& command) {
   }
   // A round trip to the device for each packet of sound would fall behind the speaker.
   if (command.talk == Command::Talk::kData) return Answer(command.id, QTSS_NoErr);
-  if (fAwaited.size() == kMaxAwaited) fAwaited.erase(fAwaited.begin());
   fAwaited.push_back(std::move(awaited));
 }
 

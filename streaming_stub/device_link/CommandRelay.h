@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <vector>
 
 #include "streaming_stub/device_link/Connection.h"
@@ -41,6 +42,7 @@ class CommandRelay {
     std::string route;  // sent as From, which comes back as To
     std::string cseq;
     bool startsTalk;
+    TimePoint sentAt = Now();
   };
 
   bool AdmitsTalk(const Command& command);
@@ -48,7 +50,7 @@ class CommandRelay {
 
   Connection& fConnection;
   uint64_t fSent = 0;
-  std::vector<Awaited> fAwaited;  // oldest first
+  std::list<Awaited> fAwaited;  // oldest first
   std::string fTalker;
   TimePoint fTalkEnds;
 };

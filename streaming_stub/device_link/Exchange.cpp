@@ -98,7 +98,9 @@ void Exchange::Reject(const Status& problem) const {
 }
 
 void Exchange::SendDocument(std::string_view contentType, std::string_view body) const {
-  Sender().Answer(EncodeFrame(kOkLine, kClosingHeaders, contentType, body), Connection::Then::kClose);
+  const bool close = !Sender().device;
+  Sender().Answer(EncodeFrame(kOkLine, close ? kClosingHeaders : kOpenHeaders, contentType, body),
+                  close ? Connection::Then::kClose : Connection::Then::kGoOn);
 }
 
 void Exchange::Ignore() const { Sender().Answer({}, Connection::Then::kGoOn); }

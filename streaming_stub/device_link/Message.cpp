@@ -1,11 +1,9 @@
 #include "streaming_stub/device_link/Message.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 #include <openssl/evp.h>
-#include <utf8/checked.h>
 
-#include "os/Text.h"
+#include "streaming_stub/device_link/TextRepair.h"
 
 namespace easy::stub {
 namespace {
@@ -27,33 +25,6 @@ constexpr std::array<std::pair<ErrorNum, std::string_view>, 12> kErrorStrings{{
     {ErrorNum::kDeviceFailure, "Device Failure"},
 }};
 
-// Empty if it is not GB18030.
-std::string FromGb18030(std::string text) {
-  const iconv_t converter = iconv_open("UTF-8", "GB18030");
-  if (reinterpret_cast<intptr_t>(converter) == -1) return {};
-  std::string converted(text.size() * 2, '\0');
-  char* from = text.data();
-  char* to = converted.data();
-  size_t unread = text.size();
-  size_t room = converted.size();
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  converted.resize(unread == 0 ? converted.size() - room : 0);
-  return converted;
-}
-
-Result<Json> ParseAnyText(std::string_view text) {
-  Result<Json> json = ParseJson(text);
-  if (json.Ok() || IsUtf8(text)) return json;
-  json = ParseJson(FromGb18030(std::string(text)));
-  if (json.Ok()) return json;
-  // The space keeps the library from throwing at a character that the end cuts short.
-  const std::string padded = std::string(text) + ' ';
-  std::string replaced;
-  utf8::replace_invalid(padded.begin(), padded.end(), std::back_inserter(replaced));
-  return ParseJson(replaced);
-}
-
 Json TakeObject(Json& parent, std::string_view key) {
   const auto child = parent.find(key);
   return child != parent.end() && child->is_object() ? std::move(*child) : Json();
@@ -67,7 +38,8 @@ unsigned char* WritableBytes(std::string& text) { return reinterpret_cast<unsign
 }  // namespace
 
 Result<Message> Message::Parse(std::string_view text) {
-  Result<Json> json = ParseAnyText(text);
+  Result<Json> json = ParseJson(text);
+  if (!json.Ok()) json = ParseJson(RepairStrings(text));
   if (!json.Ok()) return json.GetStatus();
   Json envelope = TakeObject(*json, "EasyDarwin");
   Message message{TakeObject(envelope, "Header"), TakeObject(envelope, "Body")};

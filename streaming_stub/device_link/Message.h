@@ -30,7 +30,7 @@ constexpr std::string_view kRequestLine = "POST / HTTP/1.1";
 constexpr std::string_view kOkLine = "HTTP/1.1 200 OK";
 
 struct Message {
-  // Text that is not UTF-8 is read as GB18030, which older devices write; what is neither becomes U+FFFD.
+  // Strings that are not good JSON in UTF-8 are repaired, as TextRepair.h says.
   static Result<Message> Parse(std::string_view text);
   static Message Request(std::string_view type, std::string_view cseq, Json body);
   static Message Ack(std::string_view type, std::string_view cseq, ErrorNum error, Json body);

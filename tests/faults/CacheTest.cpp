@@ -72,7 +72,7 @@ TEST_F(CacheTest, AnEntryEndsWithItsTtlThoughRedisReportsNoExpiry) {
   const TimePoint expiry = Now() + 2s;
   for (TimePoint asked = Now(); asked < expiry + 500ms; asked = Now()) {
     const std::string node = LiveNode(reader, "cam");
-    ASSERT_TRUE(node.empty() || asked < expiry + 400ms);
+    ASSERT_TRUE(node.empty() || asked < expiry + 100ms);
     std::this_thread::sleep_for(5ms);
   }
   EXPECT_EQ(LiveNode(reader, "cam"), "");
@@ -94,10 +94,9 @@ TEST_F(CacheTest, AnEvictionPolicyIsNamedAndEvictedDevicesReturnWithAHeartbeat) 
   ASSERT_EVENTUALLY(Redis().Keys("Device:*").size() < fleet.size());
   Server().Run({"CONFIG", "SET", "maxmemory", "1gb"});
   EXPECT_EVENTUALLY(module.GetStatus().warning.find("volatile-lru") != std::string::npos);
-  EXPECT_TRUE(Eventually([&] {
-    RegisterAll(module, fleet);
-    return ListSerials(module) == fleet && Redis().Keys("Device:*").size() == fleet.size();
-  }));
+  RegisterAll(module, fleet);
+  EXPECT_THAT(Redis().Keys("Device:*"), SizeIs(fleet.size()));
+  EXPECT_EVENTUALLY(ListSerials(module) == fleet);
   EXPECT_THAT(Complaints(module, "volatile-lru"), SizeIs(1));
 }
 

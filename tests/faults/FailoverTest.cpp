@@ -79,6 +79,7 @@ TEST_F(FailoverTest, LosingEverySentinelDoesNotStopAWorkingMaster) {
   LoadedModule& module = Start();
   for (RedisServer& sentinel : redis.Sentinels()) sentinel.Kill();
   EXPECT_THROUGHOUT(3s, Serves(module));
+  EXPECT_THAT(module.GetStatus().warning, HasSubstr("Sentinel at"));
 }
 
 TEST_F(FailoverTest, AClusterReplacesTheMasterThatWeStartedFrom) {
@@ -157,6 +158,41 @@ TEST_F(FailoverTest, ReshardingWithAPasswordAndTlsCausesNoErrorAndLosesNoKey) {
   EXPECT_GT(Errors("MOVED"), 0);
 }
 
+TEST_F(FailoverTest, AnAtomicSlotMigrationCausesNoErrorAndLosesNoKey) {
+  RedisCluster& cluster = Deploy<RedisCluster>();
+  LoadedModule& module = Start();
+  RegisterAll(module, Serials(500));
+  RedisServer& from = Server();
+  RedisServer& to = AnotherThan(from);
+  Ledger ledger;
+  {
+    const Traffic traffic(200, [&](int i) { module.SetDevice({std::to_string(i)}, ledger.Next()); });
+    const std::string target = to.Run({"CLUSTER", "MYID"}).text;
+    if (to.Try({"CLUSTER", "MIGRATION", "IMPORT", "0", "4000"}).error &&
+        from.Try({"CLUSTER", "MIGRATESLOTS", "SLOTSRANGE", "0", "4000", "NODE", target}).error) {
+      GTEST_SKIP() << "set EASY_REDIS_SERVER to Redis 8.4 or Valkey 9, or later";
+    }
+    ASSERT_EVENTUALLY(from.Try({"GET", "b"}).text.starts_with("MOVED"));  // of slot 3300
+    EXPECT_THROUGHOUT(1s, Serves(module));
+  }
+  EXPECT_THAT(ledger.Failures(), IsEmpty());
+  EXPECT_EVENTUALLY(cluster.Keys("Device:*").size() == 500 + ledger.Await().size());
+}
+
+TEST_F(FailoverTest, AMasterIsFilledAgainWhileAnotherIsDead) {
+  RedisCluster& cluster = Deploy<RedisCluster>({.config = "cluster-require-full-coverage no"});
+  LoadedModule& module = StartWith(cluster.Yaml());
+  RegisterAll(module, Serials(3000));
+  const std::string index = cluster.Keys("Devices:*").at(0);
+  RedisServer& healthy = cluster.MasterOf(index);
+  const auto devices = [&healthy] { return healthy.Run({"KEYS", "Device:*"}).items.size(); };
+  const size_t held = devices();
+  AnotherThan(healthy).Kill();
+  ExpectCause(module, "refused");
+  healthy.Run({"FLUSHALL"});
+  EXPECT_EVENTUALLY(devices() == held);
+}
+
 TEST_F(FailoverTest, ARedirectLoopEndsAfterFiveHops) {
   RedisCluster& cluster = Deploy<RedisCluster>();
   LoadedModule& module = Start();
@@ -166,7 +202,7 @@ TEST_F(FailoverTest, ARedirectLoopEndsAfterFiveHops) {
              AnotherThan(owner).Run({"CLUSTER", "MYID"}).text});
   const int64_t before = Errors("ASK") + Errors("MOVED");
   EXPECT_THAT(module.GetDevice("cam").message, HasSubstr("redirect"));
-  EXPECT_LE(Errors("ASK") + Errors("MOVED") - before, 6);
+  EXPECT_EQ(Errors("ASK") + Errors("MOVED") - before, 6);
 }
 
 }  // namespace

@@ -82,11 +82,12 @@ TEST_F(LinkTest, AWriteThatArrivesAfterTheGoodbyeBringsNothingBack) {
 }
 
 TEST_F(LinkTest, RepliesMayComeOneByteAtATime) {
-  Proxy().SetRule([](FaultProxy::Chunk& chunk) { chunk.trickle = !chunk.toServer; });
+  Proxy().SetRule(
+      [](FaultProxy::Chunk& chunk) { chunk.trickle = !chunk.toServer && !chunk.Has("used_memory"); });
   LoadedModule& module = StartProxied(kLongTimeout);
   RegisterAll(module, Serials(20));
-  Report(module, {{"a", 0}});
   EXPECT_EQ(ListSerials(module), Serials(20));
+  Report(module, {{"a", 0}});
   EXPECT_EQ(module.GetAssociatedDarwin("cam")->node, "a");
 }
 

@@ -35,8 +35,12 @@ class ModelTest : public TopologyTest {
     std::map<std::string, std::string> expected;
     for (const auto& [serial, session] : fOnline) expected[serial] = session.name;
     for (LoadedModule* host : fHosts) {
-      EXPECT_EVENTUALLY(Listed(*host) == expected);
-      EXPECT_THROUGHOUT(300ms, Redis().Keys("Device:*").size() == expected.size());
+      // A failover may still be under way, so the state has to be right and then stay so.
+      const auto isRight = [&] {
+        return Listed(*host) == expected && Redis().Keys("Device:*").size() == expected.size();
+      };
+      if (Eventually([&] { return Always(isRight, 300ms); })) continue;
+      ADD_FAILURE() << testing::PrintToString(Redis().Keys("Device:*"));
       ASSERT_EQ(Listed(*host), expected);
     }
     EXPECT_THAT(KeysWithoutTtl(Redis()), IsEmpty());

@@ -170,5 +170,41 @@ TEST_F(RefusalTest, LostScriptsCauseNoErrorAndNoReordering) {
   EXPECT_THAT(Server().Info("errorstat_NOSCRIPT"), Not(IsEmpty()));
 }
 
+TEST_F(RefusalTest, ADisabledCommandIsNamedAndLosesNoDevice) {
+  LoadedModule& module = Start();
+  RegisterAll(module, {"cam"});
+  const std::string config = Server().Folder().Read("redis.conf");
+  Server().Folder().Write("redis.conf", config + "rename-command EVAL ''\nrename-command EVALSHA ''\n");
+  Server().Restart();
+  ExpectCause(module, "lacks a command");
+  Server().Folder().Write("redis.conf", config);
+  Server().Restart();
+  EXPECT_EVENTUALLY(Exists("Device:cam"));
+}
+
+TEST_F(RefusalTest, AScriptThatIsCutShortMayHaveHadItsEffect) {
+  Deploy<SingleServer>({.config = "user cms on >s3cret ~* &* +@all -pexpire"});
+  LoadedModule& module = Load(Redis().Yaml(kLongTimeout + ", username: cms, password: s3cret"));
+  EXPECT_EQ(module.SetDevice({"cam"}), Easy_OutcomeUnknown);
+  ExpectCause(module, "permission");
+}
+
+TEST_F(RefusalTest, WithoutPublishNoHeartbeatIsAnsweredFromMemory) {
+  Deploy<SingleServer>({.config = "user cms on >s3cret ~* &* +@all -publish"});
+  const std::string yaml = Redis().Yaml(kLongTimeout + ", username: cms, password: s3cret");
+  LoadedModule& first = StartWith(yaml);
+  ASSERT_OK(first.SetDevice({"cam", "old"}));
+  ASSERT_OK(StartWith(yaml).SetDevice({"cam", "new"}));
+  EXPECT_EQ(first.SetDevice({"cam", "old"}), Easy_Superseded);
+  EXPECT_THAT(first.GetStatus().warning, HasSubstr("PUBLISH"));
+}
+
+TEST_F(RefusalTest, AnOwnKeyOfTheWrongTypeIsWarnedOf) {
+  LoadedModule& module = Start();
+  Server().Run({"SET", "Nodes", "x"});
+  EXPECT_EQ(module.ListDevices(), QTSS_RequestFailed);
+  EXPECT_THAT(module.GetStatus().warning, HasSubstr("wrong type"));
+}
+
 }  // namespace
 }  // namespace easy::test

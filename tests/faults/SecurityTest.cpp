@@ -8,7 +8,9 @@ namespace {
 class TlsTest : public ModuleTest {
  protected:
   static std::string Yaml(const std::string& host, uint16_t port, const std::string& tls) {
-    return RedisYaml("rediss://" + host + ":" + std::to_string(port), "password: s3cret, tls: " + tls);
+    return RedisYaml("rediss://" + host + ":" + std::to_string(port),
+                     "password: s3cret, timeout: 4s, tls: " + tls) +
+           "pool: {warm: 2}";
   }
 
   // The module names the cause, and nothing of ours crosses the wire in plain text.
@@ -46,6 +48,27 @@ TEST_F(TlsTest, ACertificateForAnotherNameIsRefusedUnlessThatNameIsSet) {
 TEST_F(TlsTest, AMissingClientCertificateIsNamed) {
   Deploy<SingleServer>({.tls = &Tls()});
   ExpectRefusal("localhost", "{ca_file: " + Tls().CaFile() + "}", "client certificate");
+}
+
+TEST_F(TlsTest, ARefusedClientCertificateIsNamedAndItsReplacementLoadedOnAReread) {
+  Deploy<SingleServer>({.password = "s3cret", .tls = &Tls()});
+  const TempDir folder;
+  const auto install = [&folder](const Certificates& own) {
+    return folder.Write("client.pem", *ReadFile(own.CertFile(), 1 << 16) + *ReadFile(own.KeyFile(), 1 << 16));
+  };
+  const std::string yaml =
+      Yaml("127.0.0.1", Server().Port(),
+           "{ca_file: " + Tls().CaFile() + ", cert_file: " + install(Certificates()) + "}");
+  LoadedModule& module = Load(yaml);
+  ExpectCause(module, "client certificate");
+  EXPECT_THROUGHOUT(1s, Complaints(module, "plain port").empty());
+  install(Tls());
+  ASSERT_OK(module.RereadPrefs(yaml));
+  EXPECT_EVENTUALLY(Serves(module));
+
+  Server().Freeze();
+  ExpectCause(module, "accepts connections but does not answer");
+  EXPECT_THAT(Complaints(module, "plain port"), IsEmpty());
 }
 
 TEST_F(TlsTest, TlsToAPlainPortIsNamedAndNeverFallsBack) {
@@ -111,10 +134,8 @@ TEST_P(SecuredTest, WorksWithPasswordsOurOwnAuthorityAndClientCertificates) {
 }
 
 TEST_P(SecuredTest, TheShippedAclIsEnough) {
-  const std::string config = "include " + SourcePath("conf/redis-acl.conf") + "\n";
-  Deployment& redis = DeployTopology({.config = config});
-  for (RedisServer& server : redis.Servers()) server.Run({"ACL", "SETUSER", "easyredis", ">s3cret"});
-  Exercise(redis.Yaml(kLongTimeout + ", username: easyredis, password: s3cret"));
+  Deployment& redis = DeployTopology({.config = *ReadFile(SourcePath("conf/redis-acl.conf"), 1 << 16)});
+  Exercise(redis.Yaml(kLongTimeout + ", username: easyredis, password: PASSWORD"));
   for (RedisServer& server : redis.Servers()) {
     for (const RedisReply& denial : server.Run({"ACL", "LOG"}).items)
       ADD_FAILURE() << denial.Fields()["object"];

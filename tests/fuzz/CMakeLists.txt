@@ -6,7 +6,7 @@ set(stub ${PROJECT_SOURCE_DIR}/streaming_stub)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   # The parsers are compiled again here, so that only this target is instrumented.
   add_executable(framer_fuzzer EXCLUDE_FROM_ALL FramerFuzzer.cpp ${stub}/device_link/Framer.cpp
-                 ${stub}/device_link/Message.cpp ${stub}/api/Json.cpp)
+                 ${stub}/device_link/Message.cpp ${stub}/device_link/TextRepair.cpp ${stub}/api/Json.cpp)
   target_compile_options(framer_fuzzer PRIVATE -O1 -fsanitize=fuzzer)
   target_link_options(framer_fuzzer PRIVATE -fsanitize=fuzzer)
 else()

@@ -201,6 +201,17 @@ TEST_F(AbiTest, MemoryAnswersHeartbeatsAndHotLookupsOnTheCallersThread) {
   }));
 }
 
+TEST_F(AbiTest, AChainOfCallbacksThatMemoryAnswersDoesNotGrowTheStack) {
+  LoadedModule& module = Start();
+  std::atomic<int> left = 50'000;
+  const LoadedModule::Done next = [&](const Easy_Outcome&) {
+    if (--left > 0) module.SetDevice({"cam", "s"}, next);
+  };
+  module.SetDevice({"cam", "s"}, next);
+  EXPECT_EVENTUALLY(left == 0);
+  EXPECT_OK(module.Shutdown());
+}
+
 TEST_F(AbiTest, MemoryNeverAnswersAheadOfAnEarlierWrite) {
   LoadedModule& module = Start();
   Report(module, {{"a", 0}, {"b", 0}});

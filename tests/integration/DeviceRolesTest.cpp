@@ -277,5 +277,33 @@ TEST_P(RoleTest, AKeyPrefixKeepsFleetsApart) {
   EXPECT_THAT(ListSerials(later), ElementsAre("nvr1"));
 }
 
+TEST_P(RoleTest, ASessionThatEndedBesideALiveOneCannotTakeOverLater) {
+  LoadedModule& module = Start();
+  ASSERT_OK(module.SetDevice({"cam", "live"}));
+  EXPECT_FALSE(module.DelDevice("cam", "ended").value);
+  EXPECT_EQ(Start().SetDevice({"cam", "ended"}), Easy_Superseded);
+  EXPECT_EQ(module.GetDevice("cam")->session, "live");
+}
+
+TEST_P(RoleTest, AShorterTtlHoldsFromTheNextHeartbeat) {
+  LoadedModule& module = Start();
+  ASSERT_OK(module.SetDevice(Nvr()));
+  ASSERT_OK(module.RereadPrefs(Redis().Yaml(kLongTimeout) + "device_ttl: 30s"));
+  ASSERT_OK(module.SetDevice(Nvr()));
+  EXPECT_LE(TtlOf("Device:nvr1"), 30s);
+}
+
+TEST_P(RoleTest, APageOfLargeNvrsEndsEarlyAndMissesNone) {
+  LoadedModule& module = Start();
+  Device nvr;
+  for (int i = 0; i < 2000; ++i) nvr.channels.push_back({i, std::string(100, 'n')});
+  for (const std::string& serial : Serials(12)) {
+    nvr.serial = serial;
+    ASSERT_OK(module.SetDevice(nvr));
+  }
+  EXPECT_EQ(module.ListDevices()->devices.size(), 3u);
+  EXPECT_EQ(ListSerials(module), Serials(12));
+}
+
 }  // namespace
 }  // namespace easy::test

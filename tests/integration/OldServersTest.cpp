@@ -138,6 +138,7 @@ TEST_P(RoleTest, ADamagedDeviceKeyReadsAsOfflineAndHarmsNoOther) {
     module.SetDevice({std::string("{Device:") + serial + "}", "s"}, sound.Next());
   }
   EXPECT_THAT(sound.Failures(), IsEmpty());
+  EXPECT_THAT(module.SetDevice({"list"}).message, HasSubstr("Device:list"));
   EXPECT_OK(module.GetDevice("no-owner"));
   EXPECT_OK(module.GetDevice("garbled"));
 }

@@ -199,5 +199,26 @@ TEST_P(RoleTest, ACachedRouteFollowsChangesMadeElsewhere) {
   EXPECT_EVENTUALLY(reader.GetAssociatedDarwin(Serials(1)[0])->ip == "192.0.2.99");
 }
 
+TEST_P(RoleTest, ALateReportThroughAnotherNodeBringsNoEndedStreamBack) {
+  LoadedModule& module = Start();
+  Report(module, {{"a", 0}});
+  for (const char* publisher : {"p1", "p2"}) {
+    for (const bool live : {true, false})
+      ASSERT_OK(module.UpdateStreamInfo({"cam", 1, "a", live, publisher}));
+  }
+  EXPECT_EQ(Start().UpdateStreamInfo({"cam", 1, "a", true, "p1"}), Easy_Superseded);
+  EXPECT_EQ(LiveNode(module, "cam"), "");
+}
+
+TEST_P(RoleTest, AMediaNodeOfAnyKindIsFoundAfterAFlushAndNeedsAnAddress) {
+  LoadedModule& module = Start("node_ttl: 5m");
+  EXPECT_EQ(module.SetMediaNode({"a", "no address"}), QTSS_BadArgument);
+  ASSERT_OK(module.SetMediaNode({.node = "a", .ip = "2001:db8::1", .kind = "mediamtx"}));
+  Redis().RunOnMasters({"FLUSHALL"});
+  ASSERT_EVENTUALLY(Exists("MediaNode:a"));
+  LoadedModule& later = Start();
+  EXPECT_EVENTUALLY(later.ListMediaNodes()->size() == 1);
+}
+
 }  // namespace
 }  // namespace easy::test

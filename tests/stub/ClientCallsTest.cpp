@@ -81,6 +81,32 @@ TEST_P(ClientCallsTest, ListsAndDescribesDevices) {
   EXPECT_EQ(ErrorNum(Post(client, "MSG_CS_DEVICE_INFO_REQ", {{"Serial", "none"}})), "603");
 }
 
+TEST_P(ClientCallsTest, ViewersOfEitherQualityShareAPushUntilTheStreamEnds) {
+  const std::string start = "startdevicestream?device=C7&channel=1&reserve=";
+  Front().AddMediaNode("a");
+  Wire first = BeginRest(Front(), start + "0");
+  camera.Ack(camera.Expect("MSG_SD_PUSH_STREAM_REQ"));
+  EXPECT_EQ(ErrorNum(first.Next()), "200");
+  EXPECT_EQ(ErrorNum(Rest(Front(), start + "1")), "200");
+  for (const bool live : {true, false}) {
+    Front().Must("UpdateStreamInfo",
+                 Json{{"serial", "C7"}, {"channel", 1}, {"node", "a"}, {"live", live}}.dump());
+  }
+  home.Must("ListMediaNodes");  // a round trip, by which word of the end has come
+  const Wire later = BeginRest(Front(), start + "1");
+  EXPECT_EQ(camera.Expect("MSG_SD_PUSH_STREAM_REQ")["Body"]["Reserve"], "1");
+}
+
+TEST_P(ClientCallsTest, ManyCommandsMayAwaitOneDeviceAndNoSpeedKeepsItFromStopping) {
+  std::vector<Wire> clients;
+  std::vector<Json> commands;
+  for (int i = 0; i < 100; ++i)
+    clients.push_back(BeginRest(Front(), "ptzcontrol?device=C7&command=stop&speed=undefined"));
+  for (int i = 0; i < 100; ++i) commands.push_back(camera.Expect("MSG_SD_CONTROL_PTZ_REQ"));
+  for (const Json& command : commands) camera.Ack(command);
+  for (Wire& client : clients) EXPECT_EQ(ErrorNum(client.Next()), "200");
+}
+
 TEST_P(ClientCallsTest, FiftyViewersCauseOnePush) {
   const std::string start = "startdevicestream?device=N42&channel=1&reserve=0";
   EXPECT_EQ(Summary(Rest(Front(), start)),

@@ -250,6 +250,22 @@ TEST(DeviceLinkTest, ASnapshotIsServedAtItsUrlBehindTheToken) {
   EXPECT_EQ(std::distance(fs::directory_iterator(host.folder.Path("state/snapshots")), {}), 1);
 }
 
+TEST(DeviceLinkTest, ADeviceCanUploadOnlyItsOwnSnapshotAndAStrangerNone) {
+  const Host host;
+  Device camera(host, "own");
+  const Device other(host, "other");
+  const auto upload = [](Wire& sender, const char* serial) {
+    sender.Send(HttpRequest("POST /protocol/ums/device/uploadsnap", "",
+                            Json{{"serial", serial}, {"data", "aGk="}}.dump()));
+    return sender.Next().Parsed()["code"];
+  };
+  Wire stranger(host.linkPort);
+  EXPECT_EQ(upload(stranger, "own"), 401);
+  EXPECT_EQ(upload(camera, "other"), 403);
+  EXPECT_EQ(upload(camera, "own"), 0);
+  EXPECT_EQ(ErrorNum(camera.Heartbeat()), "200");
+}
+
 TEST(DeviceLinkTest, AClientCanUploadASnapshotWhichIsKeptForADay) {
   Host host;
   const Device camera(host, "a b_1");

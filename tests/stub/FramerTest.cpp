@@ -99,6 +99,10 @@ TEST(FramerTest, AMessageMayBeInGb18030OrInNoEncodingAtAll) {
   EXPECT_EQ(nameOf("大门"), "大门");
   EXPECT_EQ(nameOf("\xb4\xf3\xc3\xc5"), "大门");
   EXPECT_EQ(nameOf("Caf\xe9"), "Caf\uFFFD");
+  EXPECT_EQ(nameOf("大门\xe5\xa4"), "大门");
+  EXPECT_EQ(nameOf("\xd5\x5c"), "誠");
+  EXPECT_EQ(nameOf("a\tb\\ud83d\\\""), "a b\uFFFD\"");
+  EXPECT_EQ(nameOf("仓库\",\"Tag\":\"\xb4\xf3\xc3\xc5"), "仓库") << "beside a name in GB18030";
   for (const char* cut : {"\xe9", "{\xf0\x9f", "\"\xe5\xa4"}) EXPECT_FALSE(stub::Message::Parse(cut).Ok());
 }
 

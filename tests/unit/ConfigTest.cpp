@@ -95,6 +95,7 @@ TEST(ConfigTest, AMistakeIsNamedWithItsLineAndRemedy) {
       {"pool: 3", "1: pool must hold keys"},
       {"pool:\n\twarm: 3", "2: this line is indented with a tab"},
       {"verify:true\nfolder: x", "1: verify needs a space after its colon"},
+      {"folder:\u00A0x\n\n# note\nverify: true", "1: folder has a no-break space after its colon"},
       {"verify: maybe", "1: verify must be true or false"},
       {"listen: host:65536", "1: listen is not an address"},
       {"peers: a", "1: peers must be a list"},

@@ -68,6 +68,12 @@ void DeviceCommands::Close() {
   }
 }
 
+// The stream has come or gone since, so a viewer who does not find it needs a new push.
+void DeviceCommands::OnKeyChanged(std::string_view key) {
+  const auto push = fPushes.find(key);
+  if (push != fPushes.end() && !fAwaited.contains(push->second.id)) fPushes.erase(push);
+}
+
 void DeviceCommands::OnNotice(std::string_view message) {
   if (message.empty()) return;
   Unpacker fields(message.substr(1));
@@ -100,8 +106,7 @@ void DeviceCommands::Deliver(Command command, StatusCallback done) {
     return done({Status::kNotFound, fmt::format("device \"{}\" is not connected", serial)});
   }
   const std::string stream = fServices.keys.Live(serial, command.channel);
-  const std::string terms =
-      fmt::format("{} {} {} {}", command.reserve, command.rtsp_port, View(command.ip), *session);
+  const std::string terms = fmt::format("{} {} {}", command.rtsp_port, View(command.ip), *session);
   if (command.kind == Easy_PushCommand && SharePush(stream, terms, done)) return;
   command.size = sizeof command;
   command.session = Text(*session);

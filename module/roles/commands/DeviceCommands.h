@@ -28,11 +28,12 @@ class DeviceCommands final : private RedisObserver {
 
   // A push that was asked for, which later viewers share.
   struct Push {
-    std::string terms;  // the session, the quality and the destination
+    std::string terms;  // the session and the destination; the first viewer picks the quality
     int64_t id;
     TimePoint sharedUntil = TimePoint::max();
   };
 
+  void OnKeyChanged(std::string_view key) override;
   void OnNotice(std::string_view message) override;
 
   void Deliver(Easy_DeviceCommand command, StatusCallback done);
@@ -45,7 +46,7 @@ class DeviceCommands final : private RedisObserver {
   DeviceRegistry& fDevices;
   int64_t fLastId = 0;
   std::map<int64_t, Awaited> fAwaited;
-  std::map<std::string, Push> fPushes;  // by stream
+  std::map<std::string, Push, std::less<>> fPushes;  // by stream
   bool fClosed = false;
   TimePoint fNextExpiry;
   FunctionTask fTimer;

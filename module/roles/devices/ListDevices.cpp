@@ -7,9 +7,10 @@ namespace easy {
 namespace {
 
 constexpr int64_t kDefaultLimit = 100;
-// Records are read this many at a time, and a page ends early past this many bytes.
-constexpr size_t kReadsAtOnce = 64;
-constexpr size_t kPageBytes = size_t{8} * 1024 * 1024;
+constexpr size_t kFirstReads = 8;
+constexpr size_t kMostReads = 64;
+// A page ends early past this many bytes of records, as its host turns it to JSON on the module's thread.
+constexpr size_t kPageBytes = size_t{512} * 1024;
 
 // Merges the indexes of the nodes that are alive, and checks each name against its record. It looks
 // one device beyond the page, so that the last page is known to be the last.
@@ -59,8 +60,12 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
   }
 
   void Continue() {
-    if (fDevices.size() > fLimit) {
-      fDevices.erase(fDevices.begin() + static_cast<ptrdiff_t>(fLimit), fDevices.end());
+    size_t kept = 0;
+    for (size_t bytes = 0; kept < std::min(fLimit, fDevices.size()) && bytes < kPageBytes; ++kept) {
+      bytes += fDevices[kept].Bytes();
+    }
+    if (kept < fDevices.size()) {
+      fDevices.erase(fDevices.begin() + static_cast<ptrdiff_t>(kept), fDevices.end());
       return Answer(fDevices.back().Serial());
     }
     if (fSerials.empty() && fIsExhausted) return Answer("");
@@ -70,7 +75,9 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
   }
 
   void ReadRecords() {
-    const size_t count = std::min(kReadsAtOnce, fSerials.size());
+    // As many as would fill the page, going by those so far.
+    const size_t room = fDevices.empty() ? kFirstReads : 1 + kPageBytes * fDevices.size() / (fBytes + 1);
+    const size_t count = std::min({room, kMostReads, fSerials.size()});
     const Gather reads(count, [this](const Status& status) {
       std::ranges::sort(fDevices, {}, &DeviceRecord::Serial);
       status.Ok() ? Continue() : End(status);

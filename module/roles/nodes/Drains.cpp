@@ -9,6 +9,11 @@ namespace {
 constexpr Milliseconds kLife = std::chrono::days(30);
 constexpr size_t kMaxFileBytes = size_t{16} * 1024 * 1024;
 
+// A drain lasts until it is lifted. Word that it was lifted is needed only until every node has heard it.
+bool IsOutdated(int64_t score) {
+  return score % 2 == 0 && score / 2 < WallMicroseconds() / 1000 - kLife.count();
+}
+
 }  // namespace
 
 Drains::Drains(Services& services)
@@ -41,11 +46,13 @@ void Drains::Exchange(const Scores& newer, TimePoint deadline, StatusCallback do
   request->done = [this, deadline, hasGiven = !newer.empty(),
                    done = std::move(done)](const Result<Reply>& all) {
     if (!all.Ok()) return done(all.GetStatus());
+    std::erase_if(fScores, [](const auto& entry) { return IsOutdated(entry.second); });
     Scores lacking = fScores;
     bool hasLearnt = false;
     for (size_t index = 0; index + 1 < all->Size(); index += 2) {
       const std::string node((*all)[index].Text());
       const int64_t theirs = (*all)[index + 1].Integer();
+      if (IsOutdated(theirs) && !fScores.contains(node)) continue;
       int64_t& ours = fScores[node];
       if (theirs >= ours) lacking.erase(node);
       hasLearnt = hasLearnt || theirs > ours;

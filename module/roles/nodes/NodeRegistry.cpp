@@ -53,6 +53,9 @@ void NodeRegistry::KeepAlive(const Call& call, int64_t load, StatusCallback done
 }
 
 void NodeRegistry::Report(const Call& call, const Easy_MediaNode_Params& node, StatusCallback done) {
+  if (!Endpoint::Parse(Endpoint{std::string(View(node.ip))}.ToString()).Ok()) {
+    return done({Status::kInvalid, "ip must be an address or a host name"});
+  }
   if (IsEasyDarwin(node) && node.ip.size >= kOldIpBytes) {
     return done({Status::kInvalid,
                  "ip is longer than the 19 bytes that old servers can take for an easydarwin node; give a "

@@ -7,6 +7,7 @@ constexpr int64_t kKeysPerStep = 1000;
 constexpr Milliseconds kSearchPause{1};
 constexpr Milliseconds kRescanPause{20};
 constexpr Milliseconds kRescanInterval{2000};
+constexpr Milliseconds kPauseAfterFailure{500};
 
 }  // namespace
 
@@ -17,7 +18,7 @@ NodeScanner::NodeScanner(Services& services, std::function<void(std::string_view
       fOnEnd(std::move(onEnd)),
       fStepper(services.thread, [this] { return Step(); }) {
   for (const char literal : services.keys.Prefix()) fPattern += {'\\', literal};
-  fPattern += "Easy[CD]*";
+  fPattern += "[EM][ae][sd]*";  // EasyCMS:, EasyDarwin: and MediaNode:, in one pattern
 }
 
 void NodeScanner::Restart() {
@@ -55,6 +56,7 @@ void NodeScanner::OnPage(const Result<Reply>& page) {
     fMastersLeft.clear();
   }
   fNextStep = Now() + (fMastersLeft.empty() ? kRescanInterval : fIsSearching ? kSearchPause : kRescanPause);
+  if (!page.Ok()) fNextStep = Now() + kPauseAfterFailure;
   fStepper.Wake();
   if (!fMastersLeft.empty()) return;
   fIsOwed = !page.Ok();

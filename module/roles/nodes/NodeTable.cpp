@@ -146,9 +146,9 @@ void NodeTable::Update(std::string_view key, Reply record, TimePoint askedAt) {
     const std::string_view ip = record[record[kHost].Text().empty() ? kIp : kHost].Text();
     const int64_t httpPort = record[family == kControl ? kPort : kHttp].Integer();
     const int64_t rtspPort = record[kRtsp].Integer();
-    const bool isUsable =
-        !ip.empty() && IsUtf8(ip) && IsUtf8(name) &&
-        (family == kControl ? record[kPort].IsText() : IsPort(httpPort) && IsPort(rtspPort));
+    const bool isUsable = !ip.empty() && IsUtf8(ip) && IsUtf8(name) &&
+                          (family == kControl ? ParseInteger(record[kPort].Text()).has_value()
+                                              : IsPort(httpPort) && IsPort(rtspPort));
 
     Node& node = fNodes[family][name];
     const NodeAddress* old = node.address.get();

@@ -47,6 +47,7 @@ struct Lease {
   bool isHeld = false;
   bool isBusy = false;     // an operation is under way, and will settle the lease when it ends
   bool isDoubted = false;  // Redis may not have the record as we wrote it
+  bool hasFailed = false;  // in its last operation
   bool isStored = false;   // Redis confirmed `claim`, at one time
   Listing listing = kUnlisted;
   std::string session;

@@ -38,6 +38,10 @@ const std::string* Ledger::SessionOf(std::string_view key) const {
   return lease != nullptr && lease->isHeld ? &lease->session : nullptr;
 }
 
+void Ledger::RouseAll() {
+  for (Lease* lease : fLeases.All()) fLeases.Rouse(*lease);
+}
+
 void Ledger::Withdraw() {
   fPausedUntil = {};
   for (Lease* lease : fLeases.All()) {
@@ -92,8 +96,9 @@ void Ledger::Review(Lease& lease) {
     fLeases.SetAlarm(lease, expiry, slack);
   }
   if (!isDue) return lease.due.Remove();
-  if (fDue.GetLength() == 0) fKeeper.Wake();
-  fDue.EnQueue(lease.due);
+  OSQueue<Lease>& due = (lease.hasFailed ? fRetries : fFirstTries).due;
+  if (due.GetLength() == 0) fKeeper.Wake();
+  due.EnQueue(lease.due);
 }
 
 void Ledger::Release(Lease& lease) {
@@ -111,17 +116,22 @@ void Ledger::Supersede(Lease& lease) {
 }
 
 TimePoint Ledger::StartUpkeep() {
+  StartUpkeep(fFirstTries);
   if (Now() < fPausedUntil) return fPausedUntil;
-  for (; fUnderWay < kUpkeepWindow && fDue.GetLength() > 0; ++fUnderWay) {
-    fServices.dispatcher.Start(Upkeep::MakeCall(*this), fDue.DeQueue()->key);
-  }
+  StartUpkeep(fRetries);
   return TimePoint::max();
 }
 
-void Ledger::OnUpkeepEnded(const Status& status) {
-  --fUnderWay;
+void Ledger::StartUpkeep(Lane& lane) {
+  for (; lane.underWay < kUpkeepWindow && lane.due.GetLength() > 0; ++lane.underWay) {
+    fServices.dispatcher.Start(Upkeep::MakeCall(*this, lane), lane.due.DeQueue()->key);
+  }
+}
+
+void Ledger::OnUpkeepEnded(Lane& lane, const Status& status) {
+  --lane.underWay;
   if (!status.Ok()) fPausedUntil = Now() + kPauseAfterFailure;
-  if (fDue.GetLength() > 0) fKeeper.Wake();
+  if (lane.due.GetLength() > 0) fKeeper.Wake();
 }
 
 }  // namespace easy

@@ -51,16 +51,26 @@ class Ledger final : private RedisObserver {
   const std::string* SessionOf(std::string_view key) const;
   int64_t Held() const { return fHeld; }
 
+  // Has the next heartbeat of each record written, and so given a new TTL.
+  void RouseAll();
   // Deletes every record that this node holds. Their sessions may register again.
   void Withdraw();
   // Nothing is left to write, or writing fails.
-  bool IsSettled() const { return (fDue.GetLength() == 0 && fUnderWay == 0) || Now() < fPausedUntil; }
+  bool IsSettled() const { return fFirstTries.IsIdle() && (fRetries.IsIdle() || Now() < fPausedUntil); }
 
  private:
   class Operation;
   class Putting;
   class Ending;
   class Upkeep;
+
+  // Leases that are due for upkeep.
+  struct Lane {
+    bool IsIdle() const { return due.GetLength() == 0 && underWay == 0; }
+
+    OSQueue<Lease> due;
+    size_t underWay = 0;
+  };
 
   void OnForgotten() override;
   void OnNotice(std::string_view message) override;
@@ -69,7 +79,8 @@ class Ledger final : private RedisObserver {
   void Release(Lease& lease);
   void Supersede(Lease& lease);
   TimePoint StartUpkeep();
-  void OnUpkeepEnded(const Status& status);
+  void StartUpkeep(Lane& lane);
+  void OnUpkeepEnded(Lane& lane, const Status& status);
 
   Services& fServices;
   const RecordKind fKind;
@@ -77,8 +88,9 @@ class Ledger final : private RedisObserver {
   LeaseTable fLeases;
   int64_t fHeld = 0;
 
-  OSQueue<Lease> fDue;  // for upkeep
-  size_t fUnderWay = 0;
+  // Only the retries pause after a failure, so a master that is down holds up no other's records.
+  Lane fFirstTries;
+  Lane fRetries;
   TimePoint fPausedUntil;
   FunctionTask fKeeper;
 };

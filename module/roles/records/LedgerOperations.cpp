@@ -1,5 +1,6 @@
 #include "module/roles/records/LedgerOperations.h"
 
+#include "module/redis/Refusal.h"
 namespace easy {
 namespace {
 
@@ -44,6 +45,7 @@ void Ledger::Operation::Finish(const Status& status, bool isMainPart) {
   if (--fParts > 0) return;
   const std::unique_ptr<Operation> self(this);
   fLease.isBusy = false;
+  fLease.hasFailed = !fStatus.Ok();
   fLedger.Review(fLease);
   Report(fStatus);
 }
@@ -70,7 +72,7 @@ void Ledger::Putting::Write(Mode mode) {
 void Ledger::Putting::OnWritten(const Result<Reply>& result) {
   if (!result.Ok()) {
     fLease.isDoubted = true;
-    if (result.GetStatus().GetCode() != Status::kFailed) Hold(/*isStored=*/false);
+    if (!Refusal::IsWrongType(result.GetStatus())) Hold(/*isStored=*/false);
     return Finish(result.GetStatus());
   }
   const Verdict verdict(*result);
@@ -161,16 +163,22 @@ void Ledger::Ending::Report(const Status& status) { fDone(status.Ok() ? Result<b
 
 class Ledger::Upkeep::Turn final : public Call {
  public:
-  explicit Turn(Ledger& ledger) : fLedger(ledger) {}
-  using Call::End;
+  Turn(Ledger& ledger, Lane& lane) : fLedger(ledger), fLane(lane) {}
+  void Conclude(const Status& status) {
+    fLedger.OnUpkeepEnded(fLane, status);
+    End(status);
+  }
 
  private:
   void Run() override { (new Upkeep(fLedger, *this))->Start(); }
 
   Ledger& fLedger;
+  Lane& fLane;
 };
 
-std::unique_ptr<Call> Ledger::Upkeep::MakeCall(Ledger& ledger) { return std::make_unique<Turn>(ledger); }
+std::unique_ptr<Call> Ledger::Upkeep::MakeCall(Ledger& ledger, Lane& lane) {
+  return std::make_unique<Turn>(ledger, lane);
+}
 
 Ledger::Upkeep::Upkeep(Ledger& ledger, Turn& turn) : Operation(ledger, turn), fTurn(turn) {}
 
@@ -233,14 +241,11 @@ void Ledger::Upkeep::OnWritten(const Result<Reply>& result) {
 // What Redis refuses for this key alone would be refused for ever, and hold up the rest.
 void Ledger::Upkeep::Fail(const Status& failure) {
   fLease.isDoubted = true;
-  if (failure.GetCode() != Status::kFailed) return Finish(failure);
+  if (!Refusal::IsWrongType(failure)) return Finish(failure);
   if (fLease.isHeld) fLedger.Release(fLease);
   Finish({});
 }
 
-void Ledger::Upkeep::Report(const Status& status) {
-  fLedger.OnUpkeepEnded(status);
-  fTurn.End(status);
-}
+void Ledger::Upkeep::Report(const Status& status) { fTurn.Conclude(status); }
 
 }  // namespace easy

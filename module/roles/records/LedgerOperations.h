@@ -77,7 +77,7 @@ class Ledger::Ending final : public Operation {
 // Brings Redis in line with the lease: repeats a goodbye, renews the record, or writes it again.
 class Ledger::Upkeep final : public Operation {
  public:
-  static std::unique_ptr<Call> MakeCall(Ledger& ledger);
+  static std::unique_ptr<Call> MakeCall(Ledger& ledger, Lane& lane);
 
  private:
   class Turn;

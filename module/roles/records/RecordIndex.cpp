@@ -7,6 +7,7 @@ namespace {
 
 constexpr size_t kRemovalsAtOnce = 256;
 constexpr Milliseconds kMaintenanceInterval{50};
+constexpr Milliseconds kIdleInterval{1000};
 
 }  // namespace
 
@@ -56,11 +57,12 @@ TimePoint RecordIndex::Maintain() {
   if (fDropped) return TimePoint::max();
   const TimePoint now = Now();
   if (!fDoomed.empty() && !fRemoving) SendRemovals();
-  if (fExists && now >= fKeptAliveAt + Life() / 4) {
+  // Keeping it alive also shows whether it has been evicted.
+  if (fExists && now >= fKeptAliveAt + (fServices.router.MayEvict() ? kIdleInterval : Life() / 4)) {
     fKeptAliveAt = now;
     fAdditions.Join(fKey, now + fServices.settings.redis.timeout, [](const Result<Reply>&) {});
   }
-  return now + (fDoomed.empty() ? Life() / 8 : kMaintenanceInterval);
+  return now + (fDoomed.empty() ? std::min(Life() / 8, kIdleInterval) : kMaintenanceInterval);
 }
 
 void RecordIndex::SendRemovals() {

@@ -4,6 +4,7 @@
 --       tombstone's TTL or 0. An anonymous claim ends whatever that holder had when it was heard.
 -- Gives for each 1 if it was deleted, 0 if not, or the claim of a holder that was heard later.
 -- luacheck: read globals call sub ANONYMOUS stamp session heard writer is_among remember read tell_previous
+-- luacheck: read globals is_wrong_type
 
 -- An old server changes the holder and leaves our claim. A control node's id begins like its writer.
 local function is_overwritten(owner, holder, own_holder)
@@ -13,8 +14,9 @@ end
 local function is_ended_by(claim, own_holder, owner, past, holder)
   local name = session(claim)
   if name == ANONYMOUS and holder == own_holder then return true end
-  if not owner or is_overwritten(owner, holder, own_holder) or is_among(past, name) then return false end
-  return stamp(owner) < stamp(claim) or (name == session(owner) and name ~= ANONYMOUS)
+  if not owner or is_overwritten(owner, holder, own_holder) then return false end
+  if name == session(owner) and name ~= ANONYMOUS then return true end
+  return stamp(owner) < stamp(claim) and not is_among(past, name)
 end
 
 local function bury(tombstone_key, claim, ttl, owner, past)
@@ -26,7 +28,7 @@ local function bury(tombstone_key, claim, ttl, owner, past)
     if name == ANONYMOUS and not owner then
       name = session(before)
     elseif name ~= ANONYMOUS and name ~= session(before) then
-      past = remember(past, session(before))
+      past = remember(past, session(before), not owner)
     end
   end
   if highest ~= ANONYMOUS or name ~= ANONYMOUS then call('SET', tombstone_key, highest .. name .. past, 'PX', ttl) end
@@ -34,12 +36,16 @@ end
 
 local function finish(key, tombstone_key, claim, own_holder, ttl)
   local failure, owner, past, holder = read(key)
-  if failure then return sub(failure.err, 1, 9) == 'WRONGTYPE' and 0 or failure end
+  if failure then return is_wrong_type(failure) and 0 or failure end
   local ends = is_ended_by(claim, own_holder, owner, past, holder)
   if ends and owner and session(claim) == ANONYMOUS and heard(owner) > heard(claim) then return owner end
   if ends then call('DEL', key) end
   if ends and owner then tell_previous(key, owner, claim) end
-  if ttl ~= '0' and (ends or not owner) then bury(tombstone_key, claim, ttl, owner, past) end
+  if ttl ~= '0' and (ends or not owner) then
+    bury(tombstone_key, claim, ttl, owner, past)
+  elseif ttl ~= '0' and session(claim) ~= ANONYMOUS then
+    redis.pcall('HSET', key, 'Past', remember(past, session(claim), true))
+  end
   return ends and 1 or 0
 end
 

@@ -5,7 +5,7 @@
 --       (one letter), the TTL, the holder and the values of the fields between.
 -- Gives for each CREATED, REPLACED, the claim as stored if that differs, or {refusal, claim, holder};
 -- or one CREATED for all.
--- luacheck: read globals call sub ANONYMOUS HOLDER stamp session heard is_among remember read tell_previous
+-- luacheck: read globals call sub ANONYMOUS HOLDER stamp session heard is_among has_ended remember read tell_previous
 local CREATED, REPLACED, ENDED, PASSED, BEHIND, MOVED = 0, 1, 2, 3, 4, 5
 local YIELD, INSIST = 'y', 'i'
 local KEYS, ARGV, unpack = KEYS, ARGV, unpack
@@ -27,10 +27,10 @@ end
 local function create(key, claim, tombstone)
   if not tombstone then return store(key, claim, '') end
   local name, ended, past = session(claim), session(tombstone), sub(tombstone, 33)
-  if name == ended and name ~= ANONYMOUS then return {ENDED} end
+  if (name == ended and name ~= ANONYMOUS) or has_ended(past, name) then return {ENDED} end
   if mode ~= INSIST and is_among(past, name) then return {PASSED} end
   if stamp(claim) <= stamp(tombstone) then return {BEHIND, stamp(tombstone) .. ANONYMOUS .. ANONYMOUS} end
-  return store(key, claim, remember(past, ended))
+  return store(key, claim, remember(past, ended, true))
 end
 
 local function replace(key, claim, owner, past, holder)
@@ -39,6 +39,8 @@ local function replace(key, claim, owner, past, holder)
     if heard(claim) < heard(owner) then return {MOVED, owner} end
     result = stamp(owner) .. sub(claim, 17)
     claim = result
+  elseif has_ended(past, name) then
+    return {ENDED}
   elseif mode ~= INSIST and is_among(past, name) then
     return {PASSED, owner, holder}
   elseif claim < owner then

@@ -154,12 +154,71 @@ void SentinelFailover(const Stopwatch& watch) {
   RequireNothingLost(redis, *drill.traffic);
 }
 
+// Redis answers, but refuses until it is put right.
+void Refusal(const Stopwatch& watch, const std::vector<test::Words>& harm, const test::Words& cure) {
+  test::SingleServer redis({.config = "user cms on >secret ~* &* +@all"});
+  test::RedisServer& server = redis.Servers().front();
+  Drill drill(redis.Yaml("username: cms, password: secret"), kDevices);
+  const TimePoint harmed = Now();
+  for (const test::Words& command : harm) server.Run(command);
+  test::Await("the module to notice", [&] { return !drill.module.GetStatus().ready; });
+  watch.Note("names the cause", harmed, Now(), 2s);
+  std::this_thread::sleep_until(harmed + kDowntime);
+  const TimePoint cured = Now();
+  server.Run(cure);
+  watch.Note("serves, after the fix", cured, drill.traffic->AwaitService(cured), 2s);
+  RequireNothingLost(redis, *drill.traffic);
+}
+
+void OutOfMemory(const Stopwatch& watch) {
+  Refusal(watch, {{"CONFIG", "SET", "maxmemory", "1"}}, {"CONFIG", "SET", "maxmemory", "0"});
+}
+
+void WrongPassword(const Stopwatch& watch) {
+  Refusal(watch, {{"ACL", "SETUSER", "cms", "resetpass"}, {"CLIENT", "KILL", "USER", "cms"}},
+          {"ACL", "SETUSER", "cms", ">secret"});
+}
+
+// How long a cached route outlives a change that is made from outside.
+void StaleRoute(const Stopwatch& watch) {
+  test::RedisServer server;
+  test::FaultProxy proxy(server.Port());
+  test::LoadedModule module(test::RedisYaml(proxy.Url()) + "node_ttl: 5m");
+  module.AwaitReady();
+  for (const char* node : {"a", "b"}) Require(module.SetMediaNode({node}).Ok(), "cannot report a node");
+  const auto move = [&](const std::string& node) {
+    server.Run({"HSET", "Live:cam/1", "EasyDarwin", node});
+    test::Await("the new route", [&] { return module.GetAssociatedDarwin("cam")->node == node; });
+  };
+  const auto measure = [&](std::string_view what, Milliseconds limit, const std::function<void()>& harm) {
+    test::Await("tracking", [&] { return module.GetStatus().tracking; });
+    move("a");
+    const TimePoint start = Now();
+    harm();
+    move("b");
+    watch.Note(what, start, Now(), limit);
+  };
+  measure("follows a change", 100ms, [] {});
+  measure("with its tracking link killed", 100ms, [&] { server.Run({"CLIENT", "KILL", "TYPE", "pubsub"}); });
+  measure("with that link silent", 3s, [&] { proxy.SilenceLinks("easyredis-watch"); });
+}
+
+void StopWhileFrozen(const Stopwatch& watch) {
+  test::SingleServer redis;
+  Drill drill(redis.Yaml(), kDevices);
+  redis.Servers().front().Freeze();
+  std::this_thread::sleep_for(100ms);
+  const TimePoint start = Now();
+  drill.module.Shutdown();
+  watch.Note("stops, with calls pending", start, Now(), 2s);
+}
+
 struct Fault {
   const char* name;
   void (*strike)(const Stopwatch&);
 };
 
-constexpr std::array<Fault, 8> kFaults{{
+constexpr Fault kFaults[] = {
     {"late_start", LateStart},
     {"empty_restart", EmptyRestart<kDevices>},
     {"empty_restart_large", EmptyRestart<kManyDevices>},
@@ -168,7 +227,11 @@ constexpr std::array<Fault, 8> kFaults{{
     {"sentinel_crash", SentinelCrash},
     {"sentinel_failover", SentinelFailover},
     {"cluster_crash", ClusterCrash},
-}};
+    {"out_of_memory", OutOfMemory},
+    {"wrong_password", WrongPassword},
+    {"stale_route", StaleRoute},
+    {"stop_frozen", StopWhileFrozen},
+};
 
 }  // namespace
 
