@@ -12,6 +12,14 @@
 namespace easy {
 
 struct Field : Easy_Field {
+  // First, as clang cannot evaluate it from a function that comes before it.
+  template <typename Value>
+  constexpr Field With(Value Easy_Field::*member, std::type_identity_t<Value> value) const {
+    Field changed = *this;
+    changed.*member = value;
+    return changed;
+  }
+
   template <typename Member>
   static constexpr Field Of(const char* name, size_t offset, const char* help) {
     constexpr uint32_t kType = std::is_same_v<Member, Easy_Text> ? Easy_TextField
@@ -44,14 +52,6 @@ struct Field : Easy_Field {
   }
   // The same, for a key that the caller makes up, such as a path.
   constexpr Field FreeName(int64_t most = 256) const { return Required().Printable(most).Range(1, most); }
-
- private:
-  template <typename Value>
-  constexpr Field With(Value Easy_Field::*member, std::type_identity_t<Value> value) const {
-    Field changed = *this;
-    changed.*member = value;
-    return changed;
-  }
 };
 
 template <typename Struct, size_t count>

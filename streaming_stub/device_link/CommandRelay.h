@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <vector>
 
 #include "streaming_stub/device_link/Connection.h"
@@ -44,6 +45,7 @@ class CommandRelay {
     std::string route;  // sent as From, which comes back as To
     std::string cseq;
     bool startsTalk;
+    TimePoint sentAt = Now();
   };
 
   void AllowPush(const Command& command) const;
@@ -52,7 +54,7 @@ class CommandRelay {
 
   Connection& fConnection;
   uint64_t fSent = 0;
-  std::vector<Awaited> fAwaited;  // oldest first
+  std::list<Awaited> fAwaited;  // oldest first
   std::string fTalker;
   TimePoint fTalkEnds;
 };

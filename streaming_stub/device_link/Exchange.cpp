@@ -111,7 +111,9 @@ void Exchange::RejectCredential(std::string_view detail) const {
 }
 
 void Exchange::SendDocument(std::string_view contentType, std::string_view body) const {
-  Sender().Answer(EncodeFrame(kOkLine, kClosingHeaders, contentType, body), Connection::Then::kClose);
+  const bool close = !Sender().device;
+  Sender().Answer(EncodeFrame(kOkLine, close ? kClosingHeaders : kOpenHeaders, contentType, body),
+                  close ? Connection::Then::kClose : Connection::Then::kGoOn);
 }
 
 void Exchange::Ignore() const { Sender().Answer({}, Connection::Then::kGoOn); }

@@ -17,5 +17,6 @@ function(easy_fuzzer name source)
   target_link_libraries(${name} PRIVATE easy_os PkgConfig::libevent)
 endfunction()
 
-easy_fuzzer(framer_fuzzer FramerFuzzer.cpp host/Framer.cpp device_link/Message.cpp api/Json.cpp)
+easy_fuzzer(framer_fuzzer FramerFuzzer.cpp host/Framer.cpp device_link/Message.cpp device_link/TextRepair.cpp
+            api/Json.cpp)
 easy_fuzzer(rtsp_fuzzer RtspFuzzer.cpp host/Framer.cpp api/Url.cpp video/StableUrl.cpp video/RtspReply.cpp)

@@ -73,6 +73,7 @@ class LoadedModule {
   // The lines logged so far, and "serial session" for each SessionSuperseded notice.
   std::vector<std::string> Log(int32_t leastLevel = Easy_LogDebug) const;
   std::vector<std::string> Superseded() const;
+  void ForgetSuperseded();
 
  private:
   Answer<Prefs> SendPrefs(QTSS_Role role, const std::string& yaml);
