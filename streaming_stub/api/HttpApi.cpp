@@ -62,14 +62,6 @@ void AddHeader(evhttp_request* request, const char* name, const char* value) {
   evhttp_add_header(evhttp_request_get_output_headers(request), name, value);
 }
 
-// Ask before anything is awaited, as the connection may go.
-std::string_view ClientOf(evhttp_request* request) {
-  char* address = nullptr;
-  ev_uint16_t port = 0;
-  evhttp_connection_get_peer(evhttp_request_get_connection(request), &address, &port);
-  return OrEmpty(address);
-}
-
 bool IsGet(evhttp_request* request) {
   return (evhttp_request_get_command(request) & (EVHTTP_REQ_GET | EVHTTP_REQ_HEAD)) != 0;
 }
@@ -124,6 +116,13 @@ void HttpApi::Send(evhttp_request* request, const Reply& reply) {
     evbuffer_add(evhttp_request_get_output_buffer(request), reply.body.data(), reply.body.size());
   }
   evhttp_send_reply(request, reply.status, nullptr, nullptr);
+}
+
+std::string_view HttpApi::ClientOf(evhttp_request* request) {
+  char* address = nullptr;
+  ev_uint16_t port = 0;
+  evhttp_connection_get_peer(evhttp_request_get_connection(request), &address, &port);
+  return OrEmpty(address);
 }
 
 void HttpApi::Route(evhttp_request* request) {

@@ -35,6 +35,8 @@ class HttpApi {
   }
   // Also right for a client that has gone: evhttp keeps its request until now.
   static void Send(evhttp_request* request, const Reply& reply);
+  // The sender's address. Ask before anything is awaited, as the connection may go.
+  static std::string_view ClientOf(evhttp_request* request);
 
  private:
   void Route(evhttp_request* request);

@@ -57,7 +57,7 @@ Status Server::Start(bool needsRedis) {
   fLink = std::make_unique<DeviceLink>(fThread, fModule, fThrottle, std::move(*link),
                                        fSettings.stateDir + "/snapshots");
   fLink->Configure(fSettings.linkRules, *token);
-  fVideo = std::make_unique<Video>(fThread, fModule, *fApi);
+  fVideo = std::make_unique<Video>(fThread, fModule, fThrottle, *fApi);
   const Result<NodeKeys> keys = NodeKeys::Load(fSettings);
 
   Status status = keys.Ok() ? fVideo->Listen(fSettings) : keys.GetStatus();

@@ -26,9 +26,10 @@ Direction Refusal(const std::string& reason) {
 
 }  // namespace
 
-Director::Director(EventThread& thread, const Module& module)
+Director::Director(EventThread& thread, const Module& module, const Throttle& throttle)
     : fThread(thread),
       fModule(module),
+      fThrottle(throttle),
       fTimer(thread, [this] { return RunDelayed(); }),
       fHandle(this, [](Director*) {}) {}
 
@@ -51,8 +52,9 @@ void Director::Configure(const std::vector<NodeSettings>& nodes, const NodeKeys&
   }
 }
 
-void Director::DirectViewer(const StableUrl& url, Client client, Done done) {
-  CheckToken(std::make_shared<Search>(Search{url, client, Now() + fTimes.startTimeout, std::move(done)}));
+void Director::DirectViewer(const StableUrl& url, Client client, std::string address, Done done) {
+  CheckToken(std::make_shared<Search>(
+      Search{url, client, std::move(address), Now() + fTimes.startTimeout, std::move(done)}));
 }
 
 void Director::CheckToken(const SearchPointer& search) {
@@ -69,11 +71,21 @@ void Director::CheckToken(const SearchPointer& search) {
 
 // An HLS viewer may be one who is counted already, which only the node's question will show.
 void Director::OnVerdict(const SearchPointer& search, const std::string& reason, bool isFull) {
-  if (!reason.empty()) return search->done(Refusal(reason));
+  if (!reason.empty()) return Refuse(search, Refusal(reason));
   if (!isFull || search->client == Client::kHls) return Open(search);
   if (std::exchange(search->hasWaitedForSeat, true)) return search->done(Refusal("too_many_streams"));
   for (const auto& [name, watcher] : fWatchers) watcher->Hurry();
   After(kWaitForSeat, [this, search] { CheckToken(search); });
+}
+
+void Director::Refuse(const SearchPointer& search, Direction refusal) {
+  if (refusal.status != 401) return search->done(refusal);
+  fThrottle.OnFailedAuthentication(search->address, [this, search,
+                                                     refusal = std::move(refusal)](int64_t retryAfter) {
+    Post(std::bind(
+        search->done,
+        retryAfter == 0 ? refusal : Direction{429, "too many wrong tokens from this address", retryAfter}));
+  });
 }
 
 void Director::Open(const SearchPointer& search) {

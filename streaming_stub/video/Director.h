@@ -1,5 +1,6 @@
 #pragma once
 
+#include "streaming_stub/api/Throttle.h"
 #include "streaming_stub/video/NodeWatcher.h"
 #include "streaming_stub/video/RtspReply.h"
 #include "streaming_stub/video/StableUrl.h"
@@ -12,12 +13,12 @@ class Director {
  public:
   using Done = std::function<void(const Direction&)>;
 
-  Director(EventThread& thread, const Module& module);
+  Director(EventThread& thread, const Module& module, const Throttle& throttle);
 
   // Nodes that have not changed are watched on without a break.
   void Configure(const std::vector<NodeSettings>& nodes, const NodeKeys& keys, const VideoTimes& times);
 
-  void DirectViewer(const StableUrl& url, Client client, Done done);
+  void DirectViewer(const StableUrl& url, Client client, std::string address, Done done);
   void DirectNode(const SourceUrl& url, Done done);
   // `query` names the node and has its key. The status is 200 or 401.
   void AnswerNode(std::string_view query, std::string_view body, Done done);
@@ -26,6 +27,7 @@ class Director {
   struct Search {
     StableUrl url;
     Client client;
+    std::string address;
     TimePoint deadline;
     Done done;
     bool hasWaitedForSeat = false;
@@ -34,6 +36,7 @@ class Director {
 
   void CheckToken(const SearchPointer& search);
   void OnVerdict(const SearchPointer& search, const std::string& reason, bool isFull);
+  void Refuse(const SearchPointer& search, Direction refusal);
   void Open(const SearchPointer& search);
   void Confirm(const SearchPointer& search, const std::string& name, const Stream& stream, bool isOn);
   void OnFinding(const SearchPointer& search, const std::string& name, const Stream& stream,
@@ -51,6 +54,7 @@ class Director {
 
   EventThread& fThread;
   const Module& fModule;
+  const Throttle& fThrottle;
   NodeKeys fKeys;
   VideoTimes fTimes;
   TimePoint fNextComplaint;

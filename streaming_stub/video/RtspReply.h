@@ -10,7 +10,8 @@ struct Direction {
   static constexpr int kFound = 302;
 
   int status;
-  std::string text;  // with kFound, where to; otherwise why not
+  std::string text;        // with kFound, where to; otherwise why not
+  int64_t retryAfter = 0;  // seconds, with 429
 };
 
 // The whole response to the request that had this CSeq header.

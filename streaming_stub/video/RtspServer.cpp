@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "streaming_stub/host/Address.h"
 #include "task/Socket.h"
 
 namespace easy::stub {
@@ -18,8 +19,8 @@ constexpr Milliseconds kRequestWithin{10'000};
 // One connection, with one request in hand at a time. It deletes itself.
 class RtspServer::Client final : public Task {
  public:
-  Client(RtspServer& server, FileDescriptor descriptor)
-      : Task(server.fThread), fServer(server), fSocket(*this, std::move(descriptor)) {
+  Client(RtspServer& server, FileDescriptor descriptor, IpAddress peer)
+      : Task(server.fThread), fServer(server), fPeer(peer), fSocket(*this, std::move(descriptor)) {
     server.fClients.EnQueue(fElem);
     Signal(kStartEvent);
   }
@@ -62,12 +63,13 @@ class RtspServer::Client final : public Task {
     if (request.method != "DESCRIBE")
       return Answer(request.cseq, {405, "this server only redirects DESCRIBE"});
     fAwaitsAnswer = true;
-    fServer.fDirector(request, [handle = std::weak_ptr(fHandle), cseq = request.cseq](const Direction& to) {
-      const std::shared_ptr<Client> client = handle.lock();
-      if (!client) return;
-      client->Answer(cseq, to);
-      client->Signal(kUpdateEvent);
-    });
+    fServer.fDirector(request, fPeer.ToString(),
+                      [handle = std::weak_ptr(fHandle), cseq = request.cseq](const Direction& to) {
+                        const std::shared_ptr<Client> client = handle.lock();
+                        if (!client) return;
+                        client->Answer(cseq, to);
+                        client->Signal(kUpdateEvent);
+                      });
   }
 
   void Answer(std::string_view cseq, const Direction& direction) {
@@ -77,6 +79,7 @@ class RtspServer::Client final : public Task {
   }
 
   RtspServer& fServer;
+  const IpAddress fPeer;
   const std::shared_ptr<Client> fHandle{this, [](Client*) {}};  // owns nothing
   OSQueueElem<Client> fElem{this};
   Socket fSocket;
@@ -90,8 +93,8 @@ class RtspServer::Client final : public Task {
 
 RtspServer::RtspServer(EventThread& thread, Listener listener, Director director)
     : fThread(thread), fListener(std::move(listener)), fDirector(std::move(director)) {
-  const auto accept = [](evconnlistener*, int descriptor, sockaddr*, int, void* self) {
-    new Client(*static_cast<RtspServer*>(self), FileDescriptor(descriptor));
+  const auto accept = [](evconnlistener*, int descriptor, sockaddr* peer, int, void* self) {
+    new Client(*static_cast<RtspServer*>(self), FileDescriptor(descriptor), IpAddress::Of(*peer));
   };
   evconnlistener_set_cb(fListener.socket.get(), accept, this);
 }

@@ -11,8 +11,8 @@ namespace easy::stub {
 // Speaks just enough RTSP to send a client elsewhere. Event thread only.
 class RtspServer {
  public:
-  // Is given each DESCRIBE, and must answer exactly once, on the event thread.
-  using Director = std::function<void(const Frame&, std::function<void(const Direction&)>)>;
+  // Is given each DESCRIBE with its sender's address, and must answer exactly once, on the event thread.
+  using Director = std::function<void(const Frame&, std::string, std::function<void(const Direction&)>)>;
 
   RtspServer(EventThread& thread, Listener listener, Director director);
   ~RtspServer();

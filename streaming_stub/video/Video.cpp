@@ -42,24 +42,27 @@ void Send(evhttp_request* request, const Direction& direction) {
   evhttp_add_header(headers, "X-Content-Type-Options", "nosniff");
   evhttp_add_header(headers, "Cache-Control", "no-store");
   evhttp_add_header(headers, "Access-Control-Allow-Origin", "*");
+  if (direction.retryAfter > 0)
+    evhttp_add_header(headers, "Retry-After", std::to_string(direction.retryAfter).c_str());
   const bool isFound = direction.status == Direction::kFound;
   if (isFound) evhttp_add_header(headers, "Location", direction.text.c_str());
   HttpApi::Send(request, {direction.status, isFound || direction.text.empty() ? "" : direction.text + '\n'});
 }
 
-void ServeRtsp(Director& director, const Frame& request, Director::Done done) {
+void ServeRtsp(Director& director, const Frame& request, std::string address, Director::Done done) {
   if (const std::optional<SourceUrl> source = SourceUrl::Parse(request.target))
     return director.DirectNode(*source, std::move(done));
   const std::optional<StableUrl> url = StableUrl::OfRtsp(request.target);
   if (!url) return done({404, "a camera is at /<serial>/<channel>?token=..."});
   const bool isGstreamer = request.userAgent.find("GStreamer") != std::string::npos;
-  director.DirectViewer(*url, isGstreamer ? Client::kGstreamer : Client::kRtsp, std::move(done));
+  director.DirectViewer(*url, isGstreamer ? Client::kGstreamer : Client::kRtsp, std::move(address),
+                        std::move(done));
 }
 
 }  // namespace
 
-Video::Video(EventThread& thread, const Module& module, HttpApi& api)
-    : fThread(thread), fDirector(std::make_unique<Director>(thread, module)) {
+Video::Video(EventThread& thread, const Module& module, const Throttle& throttle, HttpApi& api)
+    : fThread(thread), fDirector(std::make_unique<Director>(thread, module, throttle)) {
   api.ServeWithoutToken(std::string(kHlsPrefix) + '/',
                         [this](evhttp_request* request) { ServeHls(request); });
   api.ServeWithoutToken(std::string(kCallbackPath),
@@ -97,7 +100,8 @@ void Video::ServeHls(evhttp_request* request) {
     return Send(request, {405, "this path takes only GET"});
   const std::optional<StableUrl> url = StableUrl::OfHls(evhttp_request_get_uri(request));
   if (!url) return Send(request, {404, "a camera is at /hls/<serial>/<channel>/index.m3u8?token=..."});
-  fDirector->DirectViewer(*url, Client::kHls, std::bind_front(Send, request));
+  fDirector->DirectViewer(*url, Client::kHls, std::string(HttpApi::ClientOf(request)),
+                          std::bind_front(Send, request));
 }
 
 void Video::ServeCallback(evhttp_request* request) {

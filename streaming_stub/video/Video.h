@@ -14,7 +14,7 @@ class RtspServer;
 // module down before this goes.
 class Video {
  public:
-  Video(EventThread& thread, const Module& module, HttpApi& api);
+  Video(EventThread& thread, const Module& module, const Throttle& throttle, HttpApi& api);
   ~Video();
 
   // Opens the RTSP listener, if these settings need it and it is not open yet.

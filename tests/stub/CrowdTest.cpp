@@ -95,6 +95,30 @@ TEST(CrowdTest, WrongTokensAreLimitedAndARightOneStillGetsIn) {
   EXPECT_THAT(latest.dump(), Not(HasSubstr("s3cret")));
 }
 
+TEST(CrowdTest, WrongTokensAtStableUrlsAreLimitedToo) {
+  const uint16_t rtspPort = FreePort();
+  const Host host(
+      {.module = "redis: {timeout: 20s}",
+       .top = "rate_limits: {failed_auth_per_minute: 2}\nrtsp: {listen: '" + Loopback(rtspPort) + "'}"});
+  const auto describe = [rtspPort](const std::string& token) {
+    Wire wire(rtspPort);
+    wire.Send("DESCRIBE /gate/1?token=" + token + " RTSP/1.0\r\nCSeq: 1\r\n\r\n");
+    return wire.Next().head;
+  };
+  const auto fetch = [&host](const std::string& token) {
+    return host.Http("GET /hls/gate/1/index.m3u8?token=" + token, "", "").head;
+  };
+  for (const std::string& head : {describe("wrong"), fetch("wrong")}) EXPECT_THAT(head, HasSubstr(" 401 "));
+  for (const std::string& head : {describe("wrong"), fetch("wrong")}) {
+    EXPECT_THAT(head, testing::AllOf(HasSubstr(" 429 "), testing::ContainsRegex("Retry-After: [1-9]")));
+  }
+  const std::string right =
+      host.Must("IssueToken", R"({"serial":"gate","channel":1,"viewer":"ann"})")["token"];
+  for (const std::string& head : {describe(right), fetch(right)}) {
+    EXPECT_THAT(head, HasSubstr(" 404 ")) << "past the token, to a camera that is offline";
+  }
+}
+
 TEST(CrowdTest, ApiCallsAreCountedWithTheirClients) {
   const Host host({.module = "redis: {timeout: 20s}"});
   host.Must("SetDevice", R"({"serial":"gate"})");
