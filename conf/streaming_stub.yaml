@@ -124,6 +124,14 @@ modules:
       # Calls that may wait at once, in the whole module. Further ones fail at once.
       max_pending: 65536
 
+    rounds:
+      # Whether this node copies closed rounds to SQLite. A round leaves Redis only after some node has.
+      archive: true
+      # state_dir/rounds.sqlite when absent.
+      # archive_file: /var/lib/easyredis/rounds.sqlite
+      # A round stays in Redis at least this long after its first archive, for the other nodes to take it.
+      linger: 1h
+
     viewing:
       # Signs viewers' tokens: 32 bytes or more, the same on every node. Generated into state_dir/token_key when absent.
       # token_key: ${TOKEN_KEY}

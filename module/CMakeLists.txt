@@ -19,6 +19,7 @@ easy_layer(easy_redis redis easy_task PkgConfig::hiredis PkgConfig::evhttp)
 easy_layer(easy_core core easy_redis easy_abi tsl::robin_map PkgConfig::xxhash ${CCTZ_LIBRARY})
 easy_layer(easy_roles roles easy_core)
 target_link_libraries(easy_roles PRIVATE PkgConfig::jwt)
+target_link_libraries(easy_roles PUBLIC SQLiteCpp)
 target_include_directories(easy_roles PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # It is never unmapped, as a name lookup may still be running in it, and it shows one symbol.

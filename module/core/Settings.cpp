@@ -21,7 +21,8 @@ constexpr int64_t kMaxHandlers = 4096;
 constexpr std::string_view kNeedRestart[] = {
     "redis.url",          "redis.key_prefix",      "redis.sentinel.master", "redis.sentinel.addresses",
     "redis.sentinel.db",  "redis.sentinel.tls",    "redis.tls.ca_file",     "redis.tls.cert_file",
-    "redis.tls.key_file", "redis.tls.server_name", "redis.tls.verify",      "viewing.token_key"};
+    "redis.tls.key_file", "redis.tls.server_name", "redis.tls.verify",      "viewing.token_key",
+    "rounds.archive",     "rounds.archive_file"};
 
 void ReadCredentials(const ConfigSection& section, Credentials& credentials) {
   Credentials given;
@@ -95,6 +96,12 @@ void ReadRedis(const ConfigSection& section, Settings& settings) {
   ReadTls(section.Section("tls"), options);
 }
 
+void ReadRounds(const ConfigSection& section, Settings::Rounds& rounds) {
+  section.Read("archive", rounds.archive);
+  section.ReadPath("archive_file", rounds.archiveFile);
+  section.Read("linger", rounds.linger, 100ms, 720h);
+}
+
 void ReadPool(const ConfigSection& section, Settings& settings) {
   PoolOptions& pool = settings.redis.pool;
   section.Read("warm", pool.warm, 1, kMaxHandlers);
@@ -144,6 +151,7 @@ Result<Settings> Settings::Parse(std::string_view yaml, std::string_view file, i
   const ConfigSection root = ConfigSection::Parse(yaml, file, line, section);
   Settings settings;
   ReadRedis(root.Section("redis"), settings);
+  ReadRounds(root.Section("rounds"), settings.rounds);
   ReadPool(root.Section("pool"), settings);
   ReadViewing(root.Section("viewing"), settings);
   root.Read("device_ttl", settings.deviceTtl, 100ms, 24h);
@@ -174,6 +182,7 @@ std::vector<std::string> Settings::Adopt(const Settings& next) {
     redis.sentinel.credentials = next.redis.sentinel.credentials;
   }
   redis.timeout = next.redis.timeout;
+  rounds.linger = next.rounds.linger;
   redis.pool = next.redis.pool;
   maxPending = next.maxPending;
   maxStreams = next.maxStreams;

@@ -32,6 +32,11 @@ struct Settings {
   std::vector<std::string> Adopt(const Settings& next);
 
   RedisOptions redis;
+  struct Rounds {
+    bool archive = true;
+    std::string archiveFile;  // empty for the one in the state folder
+    Milliseconds linger{3'600'000};
+  } rounds;
   bool namesRedis = false;
   int64_t maxPending = 65536;
   Milliseconds deviceTtl{150'000};

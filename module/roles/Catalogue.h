@@ -22,6 +22,9 @@ extern const Role kRateLimitRole, kGetPageRole, kPutPageRole, kAbandonPageRole, 
 extern const Role kSetRecordRole, kUpdateRecordRole, kGetRecordRole, kGetRecordsRole, kDelRecordRole;
 extern const Role kRecordDurationRole, kListSlowestRole, kCheckHealthRole, kListAlertsRole;
 extern const Role kRecordCallRole, kListCallStatsRole, kListLatestCallsRole;
+extern const Role kClaimCodeRole, kRedeemCodeRole, kCreateRoundRole, kImportCodesRole, kGetRoundRole,
+    kListRoundsRole, kCloseRoundRole, kListWinnersRole, kExportWinnersRole;
+extern const Role kAcquireLockRole, kRenewLockRole, kReleaseLockRole, kGetLockRole;
 
 // The busiest come first, as a call finds its role by looking through them.
 inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole,
@@ -70,6 +73,19 @@ inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole,
                                       &kControlPtzRole,
                                       &kControlPresetRole,
                                       &kTalkbackRole,
+                                      &kClaimCodeRole,
+                                      &kRedeemCodeRole,
+                                      &kCreateRoundRole,
+                                      &kImportCodesRole,
+                                      &kGetRoundRole,
+                                      &kListRoundsRole,
+                                      &kCloseRoundRole,
+                                      &kListWinnersRole,
+                                      &kExportWinnersRole,
+                                      &kAcquireLockRole,
+                                      &kRenewLockRole,
+                                      &kReleaseLockRole,
+                                      &kGetLockRole,
                                       &kAnswerDeviceCommandRole};
 
 template <typename Struct>

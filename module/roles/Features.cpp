@@ -20,17 +20,20 @@ std::vector<std::string> Features::Reconfigure(const Settings& next) {
 void Features::Withdraw() {
   health.Stop();
   statistics.Stop();
+  rounds.keeper.Resign();
   nodeRegistry.OwnLedger().Withdraw();
   devices.Index().Drop();
   devices.GetLedger().Withdraw();
 }
 
 bool Features::HasWithdrawn() {
+  if (!rounds.HasWithdrawn()) return false;
   return nodeRegistry.OwnLedger().IsSettled() && devices.GetLedger().IsSettled() &&
          !devices.Index().IsDropping() && !statistics.IsFlushing();
 }
 
 void Features::Disconnect() {
+  rounds.Close();
   commands.Close();
   router.Close();
   pages.Close();

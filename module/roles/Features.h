@@ -8,6 +8,7 @@
 #include "module/roles/nodes/NodeRegistry.h"
 #include "module/roles/nodes/NodeTable.h"
 #include "module/roles/pages/PageCache.h"
+#include "module/roles/rounds/Rounds.h"
 #include "module/roles/statistics/CallStatistics.h"
 #include "module/roles/streams/StreamRegistry.h"
 #include "module/roles/viewing/Access.h"
@@ -38,6 +39,8 @@ struct Features : Services {
   Access access{*this, nodes};
   CameraStarts cameraStarts;
   DeviceRegistry devices{*this, nodes};
+  Locks locks{*this};
+  Rounds rounds{*this, locks};
   Placement placement{*this, nodes};
   StreamRegistry streams{*this, nodes, placement};
   DeviceCommands commands{*this, devices};

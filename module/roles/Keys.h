@@ -21,6 +21,9 @@ class Keys {
   static constexpr std::string_view kMediaNode = "MediaNode:";
   static constexpr std::string_view kPage = "Page:";
   static constexpr std::string_view kWide = "Wide:";
+  static constexpr std::string_view kLock = "Lock:";
+  static constexpr std::string_view kRound = "Round:";  // tracked, unlike the next
+  static constexpr std::string_view kRoundData = "RoundData:";
 
   explicit Keys(std::string prefix) : fPrefix(std::move(prefix)) {}
 
@@ -37,6 +40,8 @@ class Keys {
   std::string Tombstone(std::string_view key) const { return Join({"Gone:", TagOf(SlotOf(key)), Bare(key)}); }
   std::string DeviceIndex(std::string_view writer) const { return Of("Devices:", writer); }
   std::string NodeDirectory() const { return Join({"Nodes"}); }
+  std::string AllRounds() const { return Of(kRoundData, "{Directory}All"); }
+  std::string LiveRounds() const { return Of(kRound, "{Directory}Live"); }
   std::string Drains() const { return Join({"Drains"}); }
   std::string Reservation(std::string_view liveKey) const { return Of("{Placement}:", Bare(liveKey)); }
   std::string Reservations(std::string_view node) const { return Of("{Placement}:Node:", node); }
@@ -62,7 +67,7 @@ class Keys {
   // Not the devices: tracking them would make every renewal dearer.
   Watchlist Watched(std::string_view writer) const {
     return {{Join({kLive}), Join({kEasyDarwin}), Join({kEasyCms}), Join({kMediaNode}), Drains(), Revoked(),
-             Join({kPage}), Join({kWide}), HealthChecks()},
+             Join({kPage}), Join({kWide}), HealthChecks(), Join({kRound})},
             NoticeChannel(writer)};
   }
 

@@ -56,7 +56,8 @@ bool TakesConnections(const std::string& path) {
 
 // Between fork and exec, so only system calls.
 [[noreturn]] void BecomeRedis(const char* program, pid_t parent, int folder, int log) {
-  // SIGKILL loses nothing: Redis hands each write to the kernel before it replies.
+  // SIGKILL loses nothing: Redis hands each write to the kernel before it replies. With
+  // `appendfsync everysec` it would not, while a sync is slow.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // A session of its own keeps Ctrl-C from stopping it before the module has said goodbye.
   setsid();
@@ -66,7 +67,7 @@ bool TakesConnections(const std::string& path) {
   if (getppid() == parent && fchdir(folder) == 0 && dup2(log, STDOUT_FILENO) >= 0 &&
       dup2(log, STDERR_FILENO) >= 0) {
     execl(program, program, "--port", "0", "--unixsocket", kSocketName, "--unixsocketperm", "600",
-          "--appendonly", "yes", "--save", "", "--loglevel", "warning", nullptr);
+          "--appendonly", "yes", "--appendfsync", "no", "--save", "", "--loglevel", "warning", nullptr);
   }
   _exit(127);
 }

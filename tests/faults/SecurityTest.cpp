@@ -2,6 +2,7 @@
 #include "tests/support/Crowd.h"
 #include "tests/support/ModuleTest.h"
 #include "tests/support/Paths.h"
+#include "tests/support/Rounds.h"
 #include "tests/support/Viewing.h"
 
 namespace easy::test {
@@ -98,8 +99,25 @@ class SecuredTest : public TopologyTest {
     EXPECT_EQ(Push(module, Easy_CheckPush_Role, "192.0.2.8"), QTSS_ValueNotFound);
   }
 
+  // Takes a round of a series through its whole life.
+  void ExerciseRounds(const std::string& yaml) {
+    const TempDir folder;
+    LoadedModule& module =
+        StartWith(yaml + kSharedKey + "rounds: {linger: 100ms}", {.stateDir = folder.Path()});
+    EXPECT_OK(CreateRound(module, {.name = "show", .importedCodes = 1, .deny = {"bad"}, .series = "all"}));
+    EXPECT_OK(ImportCodes(module, "show", {"code"}));
+    for (const char* account : {"ann", "bob", "bad"}) EXPECT_OK(ClaimCode(module, "show", account));
+    EXPECT_OK(RedeemCode(module, "show", "ann", "code"));
+    EXPECT_EVENTUALLY(GetRound(module, "show").value.counts["denied"][5] == 1);
+    Redis().Run(
+        {"HSET", Redis().Keys("Round:{[0-9]*}[0-9a-f]*").at(0), "closes_at", "1", "redeem_until", "1"});
+    EXPECT_EVENTUALLY(GetRound(module, "show")->state == "retired");
+    EXPECT_OK(module.Shutdown());
+  }
+
   // Uses every role, and the paths that only faults and timers lead to.
   void Exercise(const std::string& yaml) {
+    ExerciseRounds(yaml);
     LoadedModule& first = StartWith(yaml + kSharedKey + "device_ttl: 4s\nnode_ttl: 1m");
     LoadedModule& second = StartWith(yaml + kSharedKey + "node_ttl: 1m");
     ExerciseCrowd(second);

@@ -81,6 +81,7 @@ TEST_F(AbiTest, EveryDescribedLimitIsEnforcedAndChangesNothing) {
   for (const Easy_RoleInfo* role : roles) {
     const Outcome outcome = module.Call(role->code, Described(role->params).Params());
     if (outcome.message.starts_with("command must be one of")) continue;  // a description lists no keywords
+    if (outcome.message.starts_with("closes_at must be an RFC 3339")) continue;  // and no formats
     EXPECT_NE(outcome.error, QTSS_BadArgument) << role->name;
   }
 }

@@ -30,6 +30,12 @@ Access::Access(Services& services, NodeTable& nodes)
       fRevocations(services),
       fAudience(services) {}
 
+void Access::WhenReady(TimePoint deadline, std::function<void()> done) {
+  fRevocations.WhenLoaded(deadline, [this, deadline, done = std::move(done)] {
+    fNodes.WhenFresh(deadline, [done](const Status&) { done(); });
+  });
+}
+
 Result<Access::Pass> Access::Issue(std::string_view viewer, std::string_view serial, int64_t channel,
                                    Milliseconds life) const {
   if (fRevocations.Has(viewer)) {

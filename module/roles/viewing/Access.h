@@ -28,6 +28,9 @@ class Access {
 
   Access(Services& services, NodeTable& nodes);
 
+  // Runs `done`, by the deadline, once Issue() has the latest on nodes and revocations. While Redis is
+  // away, those that were last seen must do.
+  void WhenReady(TimePoint deadline, std::function<void()> done);
   // Fails for a revoked viewer, and while a live node has another key. It does not wait for Redis.
   Result<Pass> Issue(std::string_view viewer, std::string_view serial, int64_t channel,
                      Milliseconds life = kDefaultTokenLife) const;

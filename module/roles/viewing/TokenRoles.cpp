@@ -22,10 +22,8 @@ class IssueToken final : public RoleCall<Easy_IssueToken_Params> {
       EASY_FIELD(Issued, hls_url, "The same for HLS"),
       EASY_FIELD(Issued, expires_at_ms, "In milliseconds since 1970").Range(0, INT64_MAX)};
 
-  // While Redis is away, the nodes and revocations as they were last seen must do.
   void Run() override {
-    fFeatures.access.Revoked().WhenLoaded(
-        Deadline(), [this] { fFeatures.nodes.WhenFresh(Deadline(), [this](const Status&) { Issue(); }); });
+    fFeatures.access.WhenReady(Deadline(), [this] { Issue(); });
   }
 
  private:

@@ -78,6 +78,14 @@ bool ClassicPool::RateLimit(std::string_view key, int64_t limit, std::string_vie
   return redis->Call({"SETEX", key, windowSeconds, std::to_string(limit - 1)}).Text() == "OK";
 }
 
+std::string ClassicPool::ClaimCode(std::string_view account) {
+  const Loan redis(*this);
+  if (redis->Call({"HEXISTS", "winners", account}).Integer() == 1) return "";
+  std::string code(redis->Call({"LPOP", "codes"}).Text());
+  if (!code.empty()) redis->Call({"HSET", "winners", account, code});
+  return code;
+}
+
 Contest AgainstClassic(std::function<void(Turn&)> module,
                        const std::function<void(Turn&, ClassicPool&)>& classic, double target) {
   const auto with = [&classic](size_t connections) {

@@ -35,6 +35,9 @@ class ClassicPool {
   // GET, and then SETEX for a new window or DECR. It races, and can leave a key with no TTL.
   bool RateLimit(std::string_view key, int64_t limit, std::string_view windowSeconds);
 
+  // The classic flash sale: HEXISTS, LPOP and HSET. A crash between the last two loses the code.
+  std::string ClaimCode(std::string_view account);
+
  private:
   class Loan;
 

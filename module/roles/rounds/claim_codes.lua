@@ -1,0 +1,60 @@
+-- Gives each account of one rank its own code, or the pool's next. This has the last word on who may claim when.
+-- KEYS: the round's header, the pool, the winners, their log.
+-- ARGV: the round's id, the rank, what follows a code among the winners of a series; then the accounts.
+-- Gives for each a new code; or in an array what it had won; or 0 (sold out) or 1 (not open).
+-- For a round that is not there, it gives only 2.
+
+local call, ARGV = redis.call, ARGV
+local SOLD_OUT, NOT_OPEN, GONE, FIRST = 0, 1, 2, 4
+local count, results = #ARGV - FIRST + 1, {}
+
+local round = call('HMGET', KEYS[1], 'state', 'opens_at', 'closes_at', 'needs_replica')
+local state, time = round[1], call('TIME')
+if not state then return GONE end
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+local is_ready = state == 'open' or state == 'scheduled' and now >= tonumber(round[2])
+if not is_ready and state ~= 'closed' then
+  for item = 1, count do results[item] = NOT_OPEN end
+  return results
+end
+local is_open = is_ready and now < tonumber(round[3])
+
+-- `results` holds what each account had won, and false for the rest.
+results = call('HMGET', KEYS[3], unpack(ARGV, FIRST))
+local places, wanted = {}, 0
+for item = 1, count do
+  local account = ARGV[item + FIRST - 1]
+  if not results[item] and not places[account] then
+    wanted = wanted + 1
+    places[account] = wanted
+  end
+end
+
+local codes = is_open and wanted > 0 and call('LPOP', KEYS[2], wanted) or {}
+local suffix, wins, won, held_by = ARGV[3], {}, 0, nil
+for item = 1, count do
+  local account, held = ARGV[item + FIRST - 1], results[item]
+  local place = places[account]
+  local code = place and codes[place]
+  if held then
+    results[item], held_by = {held}, item
+  elseif not code then
+    results[item] = is_open and SOLD_OUT or NOT_OPEN
+  elseif place <= won then
+    results[item] = {code}
+  else
+    results[item], wins[2 * place - 1], wins[2 * place], won = code, account, code, place
+  end
+end
+
+if won > 0 then
+  call('RPUSH', KEYS[4], string.format('%s\n%s\n%d\n', ARGV[1], ARGV[2], now) .. table.concat(wins, '\n'))
+  if suffix ~= '' then
+    for index = 2, 2 * won, 2 do wins[index] = wins[index] .. suffix end
+  end
+  call('HSET', KEYS[3], unpack(wins))
+elseif held_by and round[4] == '1' then
+  -- WAIT speaks only for what came before this connection's last write.
+  call('HSET', KEYS[3], ARGV[held_by + FIRST - 1], results[held_by][1])
+end
+return results
