@@ -53,7 +53,7 @@ function(easy_layer name folder)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-easy_layer(easy_os os fmt::fmt PkgConfig::yaml OpenSSL::Crypto Threads::Threads)
+easy_layer(easy_os os fmt::fmt PkgConfig::xxhash PkgConfig::yaml OpenSSL::Crypto Threads::Threads)
 easy_layer(easy_task task easy_os PkgConfig::libevent OpenSSL::SSL)
 add_subdirectory(module)
 add_subdirectory(streaming_stub)

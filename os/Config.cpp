@@ -203,6 +203,11 @@ void ConfigSection::ReadEach(std::string_view key,
 
 void ConfigSection::Skip(std::string_view key) const { fMapping->Ask(key); }
 
+uint64_t ConfigSection::Fingerprint(std::string_view key, std::string_view secretKey) const {
+  const YamlTree* tree = fMapping->Find(key);
+  return tree != nullptr ? tree->Fingerprint(secretKey) : 0;
+}
+
 void ConfigSection::Read(std::string_view key, std::string& value) const {
   value = fMapping->AskText(key).value_or(value);
   fMapping->Record(key, value);

@@ -38,6 +38,8 @@ class ConfigSection {
   void ReadEach(std::string_view key, const std::function<void(const ConfigSection&)>& read) const;
   // Accepts the key, whatever is under it.
   void Skip(std::string_view key) const;
+  // A hash of what is under the key, as it was typed, but for the values of `secretKey`.
+  uint64_t Fingerprint(std::string_view key, std::string_view secretKey) const;
 
   // ${NAME} in any value reads the environment.
   void Read(std::string_view key, std::string& value) const;

@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include "os/Hash.h"
+
 namespace easy {
 namespace {
 
@@ -222,6 +224,12 @@ Result<YamlTree> YamlTree::Parse(std::string_view yaml, std::string_view file, i
 const YamlTree* YamlTree::Find(std::string_view childKey) const {
   const auto child = std::ranges::find(children, childKey, &YamlTree::key);
   return kind == kMapping && child != children.end() ? &*child : nullptr;
+}
+
+uint64_t YamlTree::Fingerprint(std::string_view secretKey, uint64_t seed) const {
+  seed = Hash(key == secretKey ? std::string_view() : text, Hash(key, seed + children.size()));
+  for (const YamlTree& child : children) seed = child.Fingerprint(secretKey, seed);
+  return seed;
 }
 
 }  // namespace easy

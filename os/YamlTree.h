@@ -27,6 +27,7 @@ struct YamlTree {
   static Result<YamlTree> Parse(std::string_view yaml, std::string_view file, int64_t firstLine);
 
   const YamlTree* Find(std::string_view childKey) const;
+  uint64_t Fingerprint(std::string_view secretKey, uint64_t seed = 0) const;
 };
 
 }  // namespace easy

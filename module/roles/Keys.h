@@ -49,7 +49,9 @@ class Keys {
   std::string Views() const { return Join({"Views"}); }
   std::string Watching(std::string_view viewer) const { return Of("Watching:", viewer); }
   std::string Push(std::string_view liveKey) const { return Of("Push:", Bare(liveKey)); }
-  std::string Rate(std::string_view key) const { return Of("Rate:", key); }
+  std::string Rate(int64_t windowMs, std::string_view key) const {
+    return Join({"Rate:", std::to_string(windowMs), ":", key});
+  }
   // The limits that the module sets itself, which no caller's key can touch.
   std::string OwnRate(std::string_view what, std::string_view key) const {
     return Join({"Pace:", what, key});

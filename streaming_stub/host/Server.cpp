@@ -6,7 +6,6 @@
 
 #include "streaming_stub/host/Address.h"
 #include "streaming_stub/host/StateFolder.h"
-#include "streaming_stub/site_page/SitePage.h"
 
 namespace easy::stub {
 namespace {
@@ -109,7 +108,6 @@ void Server::Apply(const Reloaded& reloaded) {
   fThrottle.Configure(settings.rateLimits);
   fApi->SetToken(token);
   fApi->SetSitePage(settings.sitePage);
-  SitePage::InvalidateAll(fModule);
   fLink->Configure(settings.linkRules, token);
   fTtlInterval = prefs.ttlInterval;
   if (const Status listening = fVideo->Listen(settings); !listening.Ok())

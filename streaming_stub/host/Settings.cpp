@@ -106,6 +106,8 @@ Result<Settings> Settings::Parse(std::string yaml, const std::string& file) {
   settings.video.Read(top);
   ReadAdvertise(top, settings);
   for (const char* key : {"cameras", "sites"}) top.Skip(key);  // the module's too
+  for (const char* key : {"cameras", "sites", "site_page"})
+    settings.sitePage.edition ^= top.Fingerprint(key, "source");
   top.Section("modules").Skip("EasyRedisModule");
   Result<ConfigValues> values = top.Finish();
   if (!values.Ok()) return values.GetStatus();

@@ -22,6 +22,7 @@ struct RateLimits {
 struct SitePageSettings {
   Milliseconds ttl{10'000};
   std::vector<std::string> profileFields;
+  uint64_t edition = 0;  // of all the settings that a page is made from
 };
 
 // The host's part of the configuration file, with the file's text for the module to read its own.

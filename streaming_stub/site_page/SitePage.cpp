@@ -1,7 +1,8 @@
 #include "streaming_stub/site_page/SitePage.h"
 
+#include <fmt/core.h>
+
 #include <map>
-#include <set>
 
 #include "EasyViews.h"
 #include "streaming_stub/device_link/RoleCall.h"
@@ -13,7 +14,10 @@ constexpr Milliseconds kStaleTime{60'000};
 constexpr size_t kDevicesAtOnce = 256;
 constexpr std::string_view kProfilePrefix = "device/";
 
-std::string KeyOf(std::string_view site) { return std::string("site/").append(site); }
+// A reload that changes the page changes its key, which holds whether or not Redis hears of it.
+std::string KeyOf(std::string_view site, const SitePageSettings& settings) {
+  return fmt::format("site/{}@{:08x}", site, static_cast<uint32_t>(settings.edition));
+}
 
 // Adds each page of ListCameras to `cameras`, which is the result that `done` is given.
 void ListCameras(const Module& module, Json query, Json cameras, std::function<void(RoleAnswer)> done) {
@@ -35,7 +39,7 @@ class Build : public std::enable_shared_from_this<Build> {
       : fModule(module),
         fSettings(std::move(settings)),
         fSite(std::move(site)),
-        fKey(KeyOf(fSite)),
+        fKey(KeyOf(fSite, fSettings)),
         fLease(lease),
         fDone(std::move(done)) {}
 
@@ -150,7 +154,7 @@ class Build : public std::enable_shared_from_this<Build> {
 
 void SitePage::Get(const Module& module, const SitePageSettings& settings, std::string site, bool refresh,
                    std::function<void(SitePage)> done) {
-  const std::string key = KeyOf(site);
+  const std::string key = KeyOf(site, settings);
   const Easy_GetPage_Params params{.size = sizeof params, .key = Text(key), .refresh = refresh};
   module.Dispatch(
       Easy_GetPage_Role, &params,
@@ -162,18 +166,6 @@ void SitePage::Get(const Module& module, const SitePageSettings& settings, std::
         if (status != "build") return done({QTSS_NoErr, std::string(View(page.body)), status});
         std::make_shared<Build>(module, settings, site, View(page.lease), done)->Start();
       });
-}
-
-void SitePage::InvalidateAll(const Module& module) {
-  ListCameras(module, Json::object(), Json::array(), [&module](const RoleAnswer& list) {
-    if (list.error != QTSS_NoErr) return;
-    std::set<std::string> keys;
-    for (const Json& camera : list.result) keys.insert(KeyOf(camera["site"].get<std::string>()));
-    for (const std::string& key : keys) {
-      const Easy_InvalidatePage_Params page{sizeof page, Text(key)};
-      module.Dispatch(Easy_InvalidatePage_Role, &page);
-    }
-  });
 }
 
 }  // namespace easy::stub

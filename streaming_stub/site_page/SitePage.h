@@ -10,8 +10,6 @@ struct SitePage {
   // Runs `done` once, on any thread. Shut the module down before it goes.
   static void Get(const Module& module, const SitePageSettings& settings, std::string site, bool refresh,
                   std::function<void(SitePage)> done);
-  // For when the catalogue has changed: removes the pages of the sites that are in it.
-  static void InvalidateAll(const Module& module);
 
   QTSS_Error error = QTSS_NoErr;
   std::string text;    // the page, or the error's message

@@ -37,12 +37,13 @@ TEST_P(RoleTest, ALimitReopensWithItsWindowAndFollowsAChangeOfRule) {
   EXPECT_TRUE(RateLimit(module, "k", 1)->allowed);
   EXPECT_THAT(RateLimit(module, "k", 1)->retry_after_ms, AllOf(testing::Gt(500'000), testing::Le(600'000)));
   EXPECT_TRUE(RateLimit(module, "k", 2)->allowed) << "a refusal must not count";
-  EXPECT_FALSE(RateLimit(module, "k", 2, 200)->allowed);
-  EXPECT_EVENTUALLY(RateLimit(module, "k", 2, 200)->allowed);
+  EXPECT_EVENTUALLY(!RateLimit(module, "k", 1, 200)->allowed);
+  EXPECT_EVENTUALLY(RateLimit(module, "k", 1, 200)->allowed);
+  EXPECT_FALSE(RateLimit(Start(), "k", 2)->allowed) << "each window has its own count";
 
-  Redis().Run({"SET", "Rate:no ttl", "5"});
+  Redis().Run({"SET", "Rate:600000:no ttl", "5"});
   EXPECT_FALSE(RateLimit(module, "no ttl", 5)->allowed);
-  Redis().Run({"LPUSH", "Rate:list", "x"});
+  Redis().Run({"LPUSH", "Rate:600000:list", "x"});
   EXPECT_EQ(RateLimit(module, "list", 5)->remaining, 4);
 }
 
@@ -101,11 +102,20 @@ TEST_P(RoleTest, ABuilderThatDiesOrGivesUpBlocksNobody) {
   const Page dead = GetPage(first, "p", {.build_ms = 200}).value;
   const Page heir = GetPage(second, "p").value;
   ASSERT_EQ(dead.status + heir.status, "buildbuild");
-  EXPECT_FALSE(PutPage(first, "p", "late", dead.lease)->stored);
   EXPECT_OK(AbandonPage(first, "p", dead.lease));
   EXPECT_EQ(GetPage(first, "p", {.wait_ms = 20})->status, "busy");
   EXPECT_OK(AbandonPage(second, "p", heir.lease));
   EXPECT_EQ(GetPage(first, "p")->status, "build");
+}
+
+TEST_P(RoleTest, ABuilderThatWasTakenOverMayStillBeTheFirstToStore) {
+  LoadedModule& module = Start();
+  Words leases;
+  for (int builder = 0; builder < 3; ++builder)
+    leases.push_back(GetPage(module, "p", {.build_ms = 100})->lease);
+  EXPECT_TRUE(PutPage(module, "p", "slow", leases[0])->stored);
+  EXPECT_FALSE(PutPage(module, "p", "second", leases[1])->stored);
+  EXPECT_EQ(GetPage(module, "p")->body, "slow");
 }
 
 TEST_P(RoleTest, ASlowBuilderCannotOverwriteALaterInvalidation) {

@@ -54,7 +54,12 @@ TEST(CrowdTest, ASitePageFollowsAReloadAndOutlivesRedis) {
   EXPECT_EQ(host.Http(kPage).Parsed()["cameras"].size(), 2u);
   host.Configure({.module = Using(redis), .top = kCatalogue + "  - {serial: yard, site: nörth}\n"});
   host.Reload();
-  EXPECT_TRUE(Eventually([&] { return host.Http(kPage).Parsed()["cameras"].size() == 3; }));
+  EXPECT_EQ(host.Http(kPage).Parsed()["cameras"].size(), 3u);
+  host.Configure({.module = Using(redis)});
+  host.Reload();
+  EXPECT_EQ(host.Http(kPage).Status(), 404);
+  host.Configure({.module = Using(redis), .top = kCatalogue + "  - {serial: yard, site: nörth}\n"});
+  host.Reload();
   redis.Kill();
   EXPECT_TRUE(
       Eventually([&] { return host.Http(kPage).Parsed().at("cameras").at(2).at("online").is_null(); }));

@@ -22,13 +22,15 @@ class RateLimit final : public RoleCall<Easy_RateLimit_Params> {
 
   static bool Recall(Features& features, const Params& params, std::string_view /*key*/, uint64_t /*hash*/,
                      const Responder& responder) {
-    const auto refusal = features.limiter.Recall(features.keys.Rate(View(params.key)), RuleOf(params));
+    const auto refusal =
+        features.limiter.Recall(features.keys.Rate(params.window_ms, View(params.key)), RuleOf(params));
     if (refusal) responder.Succeed(&*refusal);
     return refusal.has_value();
   }
 
   void Run() override {
-    fFeatures.limiter.Take(fFeatures.keys.Rate(View(GetParams().key)), RuleOf(GetParams()), Deadline(),
+    fFeatures.limiter.Take(fFeatures.keys.Rate(GetParams().window_ms, View(GetParams().key)),
+                           RuleOf(GetParams()), Deadline(),
                            [this](const Verdict& verdict) { Finish(verdict); });
   }
 

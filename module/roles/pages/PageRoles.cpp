@@ -78,7 +78,7 @@ class PutPage final : public PageWrite<Easy_PutPage_Params> {
           .Range(0, kLongestLifeMs),
       kLeaseField<Params>};
   static constexpr Easy_Field kResult[] = {
-      EASY_FIELD(Outcome, stored, "False if the page was invalidated, stored or taken over since the lease"),
+      EASY_FIELD(Outcome, stored, "False if the page was invalidated, stored or refreshed since the lease"),
       EASY_FIELD(Outcome, degraded, "Redis is away, so the page may not have been stored")};
 
   void Run() override {

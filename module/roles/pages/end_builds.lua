@@ -4,8 +4,12 @@
 -- luacheck: read globals call now whole
 
 local function finish(key, lease, fresh_ms, stale_ms, body)
-  local held = lease == '' and {lease, now} or redis.pcall('HMGET', key, 'Lease', 'LeasedAt')
-  if held[1] ~= lease then return -1 end
+  local held = lease == '' and {lease, now} or redis.pcall('HMGET', key, 'Lease', 'LeasedAt', 'Earlier')
+  if held[1] ~= lease then
+    local _, found = string.find(held[3] or '', ' ' .. lease .. '@', 1, true)
+    if not found or fresh_ms == 0 then return -1 end
+    held[2] = string.match(held[3], '^%d+', found + 1)
+  end
   if fresh_ms == 0 then
     call('HDEL', key, 'Lease', 'LeasedAt', 'LeaseUntil')
   else

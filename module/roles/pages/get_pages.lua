@@ -7,7 +7,7 @@
 local LATENESS = 60000
 
 local function get(key, lease, build_ms, is_forced)
-  local page = redis.pcall('HMGET', key, 'Body', 'FreshUntil', 'StaleUntil', 'Lease', 'LeaseUntil')
+  local page = redis.pcall('HMGET', key, 'Body', 'FreshUntil', 'StaleUntil', 'Lease', 'LeaseUntil', 'LeasedAt', 'Earlier')
   if page.err then
     call('DEL', key)
     page = {}
@@ -16,7 +16,10 @@ local function get(key, lease, build_ms, is_forced)
   local fresh, held = body and (tonumber(page[2]) or 0) - now or 0, (tonumber(page[5]) or 0) - now
   if page[4] == lease then return 1, body, fresh, held end
   if not is_forced and (fresh > 0 or held > 0) then return 0, body, fresh, held end
-  call('HSET', key, 'Lease', lease, 'LeasedAt', whole(now), 'LeaseUntil', whole(now + build_ms))
+  -- The builders that were taken over may still finish, or a page that is slow to build would never be stored.
+  local earlier = page[4] and page[6] and ' ' .. page[4] .. '@' .. page[6] or ''
+  earlier = is_forced and '' or string.sub((page[7] or '') .. earlier, -1000)
+  call('HSET', key, 'Lease', lease, 'LeasedAt', whole(now), 'LeaseUntil', whole(now + build_ms), 'Earlier', earlier)
   if call('PTTL', key) < build_ms + LATENESS then call('PEXPIRE', key, build_ms + LATENESS) end
   return 1, body, fresh, build_ms
 end

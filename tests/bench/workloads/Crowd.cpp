@@ -73,7 +73,7 @@ void RateLimit(Bench& bench) {
     };
     const Calls calls{Easy_RateLimit_Role, [&](size_t i) { return &params[i % params.size()]; }, isRight};
     const size_t made = turn.Race(Dispatching(turn.StartModule().Abi(), calls), kEndless);
-    const size_t counted = std::stoul(turn.Redis().Run({"GET", "Rate:" + keys[0]}).text);
+    const size_t counted = std::stoul(turn.Redis().Run({"GET", "Rate:60000:" + keys[0]}).text);
     Require(counted == (made + keys.size() - 1) / keys.size(), "Redis counted {} calls for the first key",
             counted);
   };
