@@ -97,7 +97,10 @@ class DeadWorkerTest : public ModuleTest {
       chunk.bytes.clear();
       chunk.cut = true;
     });
-    for (const std::string& site : sites) ASSERT_TRUE(CheckHealth(doomed, site, {{Text("gone"), 1}}).value);
+    for (const std::string& site : sites) {
+      const Cameras cameras = {{Text("gone"), 1}};
+      ASSERT_EVENTUALLY(CheckHealth(doomed, site, cameras).value);  // it may share a link that is cut
+    }
     ASSERT_EVENTUALLY(Redis().Run({"XPENDING", kQueue, "workers"}).items.at(0).integer > 0);
     ASSERT_OK(doomed.Shutdown());
     ASSERT_THAT(Redis().Keys("{Health}:Site:*"), IsEmpty());
