@@ -49,6 +49,15 @@ const Site* Cameras::FindSite(std::string_view name) const {
   return found != fSites.end() ? &found->second : nullptr;
 }
 
+bool Cameras::IsOpen(std::string_view serial, int64_t channel) const {
+  if (const Camera* camera = Find(serial, channel)) return camera->IsOpen();
+  for (auto listed = fCameras.lower_bound({serial, 0});
+       listed != fCameras.end() && listed->first.first == serial; ++listed) {
+    if (!listed->second->IsOpen()) return false;
+  }
+  return true;
+}
+
 void Cameras::ReadSite(const ConfigSection& entry) {
   std::string name;
   ReadName(entry, "name", name, true);

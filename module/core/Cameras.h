@@ -40,6 +40,8 @@ class Cameras {
   // Both give null for what is not in the catalogue.
   const Camera* Find(std::string_view serial, int64_t channel) const;
   const Site* FindSite(std::string_view name) const;
+  // A channel that is not listed is closed whenever any listed one of its serial is.
+  bool IsOpen(std::string_view serial, int64_t channel) const;
 
   // By serial and channel.
   std::span<const Camera* const> All() const { return fSorted; }

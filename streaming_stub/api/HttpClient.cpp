@@ -58,7 +58,8 @@ Status HttpClient::Connect() {
   return {};
 }
 
-Result<HttpClient::Response> HttpClient::Ask(const std::string& target, const std::string* json) {
+Result<HttpClient::Response> HttpClient::Ask(Method method, const std::string& target,
+                                             const std::string* json) {
   if (Status connected = fConnection ? Status() : Connect(); !connected.Ok()) return connected;
   std::optional<Response> response;
   evhttp_request* request = evhttp_request_new(TakeReply, &response);
@@ -69,8 +70,10 @@ Result<HttpClient::Response> HttpClient::Ask(const std::string& target, const st
     evhttp_add_header(headers, "Content-Type", "application/json");
     evbuffer_add(evhttp_request_get_output_buffer(request), json->data(), json->size());
   }
-  if (evhttp_make_request(fConnection.get(), request, json != nullptr ? EVHTTP_REQ_POST : EVHTTP_REQ_GET,
-                          target.c_str()) == 0) {
+  const evhttp_cmd_type command = method == Method::kGet    ? EVHTTP_REQ_GET
+                                  : method == Method::kPost ? EVHTTP_REQ_POST
+                                                            : EVHTTP_REQ_DELETE;
+  if (evhttp_make_request(fConnection.get(), request, command, target.c_str()) == 0) {
     while (!response && !fIsAborted) event_base_loop(fBase.get(), EVLOOP_ONCE);
   }
   if (!response || response->status == 0) fConnection.reset();

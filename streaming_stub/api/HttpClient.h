@@ -23,13 +23,18 @@ class HttpClient {
   // `token` is sent as a bearer's. The server may be silent for `patience`.
   HttpClient(Endpoint server, std::string token, Milliseconds patience);
 
-  Result<Response> Get(const std::string& target) { return Ask(target, nullptr); }
-  Result<Response> Post(const std::string& target, const std::string& json) { return Ask(target, &json); }
+  Result<Response> Get(const std::string& target) { return Ask(Method::kGet, target); }
+  Result<Response> Post(const std::string& target, const std::string& json) {
+    return Ask(Method::kPost, target, &json);
+  }
+  Result<Response> Delete(const std::string& target) { return Ask(Method::kDelete, target); }
   // Fails the request in hand, and all that come later.
   void Abort();
 
  private:
-  Result<Response> Ask(const std::string& target, const std::string* json);
+  enum class Method : uint8_t { kGet, kPost, kDelete };
+
+  Result<Response> Ask(Method method, const std::string& target, const std::string* json = nullptr);
   Status Connect();
 
   const Endpoint fServer;

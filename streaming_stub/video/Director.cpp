@@ -34,10 +34,18 @@ Director::Director(EventThread& thread, const Module& module)
 
 void Director::Configure(const std::vector<NodeSettings>& nodes, const NodeKeys& keys,
                          const VideoTimes& times) {
+  const auto isListed = [&](const NodeSettings& node) {
+    return std::ranges::count(nodes, node.api, &NodeSettings::api) > 0;
+  };
+  fEvictions.remove_if(
+      [&](const Eviction& eviction) { return eviction.IsOver() || isListed(eviction.Node()); });
   for (auto watcher = fWatchers.begin(); watcher != fWatchers.end();) {
     const std::string name = watcher->first;
     const bool stays =
         keys == fKeys && times == fTimes && std::ranges::count(nodes, watcher->second->Node()) > 0;
+    if (stays) watcher->second->Hurry();
+    if (!isListed(watcher->second->Node()))
+      fEvictions.emplace_back(watcher->second->Node(), watcher->second->Key());
     watcher = stays ? std::next(watcher) : fWatchers.erase(watcher);
     if (std::ranges::count(nodes, name, &NodeSettings::name) > 0) continue;
     const Easy_DelMediaNode_Params params{sizeof params, Text(name)};
@@ -47,7 +55,7 @@ void Director::Configure(const std::vector<NodeSettings>& nodes, const NodeKeys&
   fTimes = times;
   for (const NodeSettings& node : nodes) {
     if (Find(node.name) != nullptr) continue;
-    fWatchers.emplace(node.name, std::make_unique<NodeWatcher>(fModule, fHolders, node, keys, times));
+    fWatchers.emplace(node.name, std::make_unique<NodeWatcher>(fModule, fHolders, fPulls, node, keys, times));
   }
 }
 
@@ -117,8 +125,8 @@ void Director::OnFinding(const SearchPointer& search, const std::string& name, c
   search->done({Direction::kFound, MediaMtx::ViewerUrl(node, stream, search->client, search->url.token)});
 }
 
-// Only the camera's own node is sent to it, and any other to that node. While Redis is away, a second
-// connection to the camera is better than no video.
+// Only the camera's own node is sent to it, and any other to that node. When placement names none of
+// ours, as while Redis is away, the polls tell which that is.
 void Director::DirectNode(const SourceUrl& url, Done done) {
   if (Authenticate(url.node, url.key) == nullptr) return done({401, "this is not the key of a media node"});
   const std::optional<Stream> stream = MediaMtx::StreamAt(url.stream);
@@ -127,13 +135,14 @@ void Director::DirectNode(const SourceUrl& url, Done done) {
   const QTSS_GetAssociatedDarwin_Params params{sizeof params, Text(camera.serial), camera.channel,
                                                Text(MediaMtx::kKind)};
   fModule.Dispatch(Easy_RedisGetAssociatedDarwin_Role, &params, [=, this](const Easy_Outcome& outcome) {
-    const std::string owner(
+    const std::string placed(
         outcome.error == QTSS_NoErr ? View(ResultOf<QTSS_GetAssociatedDarwin_Result>(outcome).node) : "");
     Post([=, this] {
-      const NodeWatcher* other = owner != url.node ? Find(owner) : nullptr;
-      if (other == nullptr) return SendToCamera(url.node, *stream, done);
+      const NodeWatcher* owner = Find(Find(placed) != nullptr ? placed : fHolders.Find(stream->camera));
+      if (owner == nullptr) return done({503, "no media node is known to carry this camera"});
+      if (owner->Node().name == url.node) return SendToCamera(url.node, *stream, done);
       done({Direction::kFound,
-            MediaMtx::RtspUrl(other->Node(), *stream) + '?' + fKeys.RelayQuery(stream->camera)});
+            MediaMtx::RtspUrl(owner->Node(), *stream) + '?' + fKeys.RelayQuery(stream->camera)});
     });
   });
 }
@@ -143,6 +152,7 @@ void Director::SendToCamera(const std::string& name, const Stream& stream, const
   fModule.Dispatch(Easy_GetCameraSource_Role, &params, [=, this](const Easy_Outcome& outcome) {
     if (outcome.error != QTSS_NoErr) return Post(std::bind(done, Refusal(outcome)));
     Post([=, this, source = std::string(View(ResultOf<Easy_CameraSource_Result>(outcome).url))] {
+      fPulls.Begin(name, stream.camera, source);
       if (NodeWatcher* watcher = Find(name)) watcher->Expect(stream);
       done({Direction::kFound, source});
     });
@@ -160,7 +170,22 @@ void Director::AnswerNode(std::string_view query, std::string_view body, Done do
   if (question.action == Question::kControl) return answer(IsSecret(question.bearer, watcher->Key()));
   if (question.action == Question::kOther || !question.stream) return answer(false);
   if (question.action == Question::kPublish) return CheckPush(watcher->Node(), question, answer);
-  watcher->GetUsher().Admit(question, answer);
+  if (!question.stream->isPulled) return watcher->GetUsher().Admit(question, answer);
+  AdmitToPull(watcher->Node().name, question, answer);
+}
+
+// A node may still have a camera that the catalogue has lost, and its opening hours with it.
+void Director::AdmitToPull(const std::string& name, const Question& question,
+                           const std::function<void(bool)>& done) {
+  const CameraId& camera = question.stream->camera;
+  const Easy_Camera_Params params{sizeof params, Text(camera.serial), camera.channel};
+  fModule.Dispatch(Easy_GetCameraSource_Role, &params, [=, this](const Easy_Outcome& outcome) {
+    if (outcome.error == QTSS_ValueNotFound) return done(false);
+    Post([=, this] {
+      NodeWatcher* watcher = Find(name);
+      watcher != nullptr ? watcher->GetUsher().Admit(question, done) : done(false);
+    });
+  });
 }
 
 void Director::CheckPush(const NodeSettings& node, const Question& question,

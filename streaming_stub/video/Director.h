@@ -1,5 +1,8 @@
 #pragma once
 
+#include <list>
+
+#include "streaming_stub/video/Eviction.h"
 #include "streaming_stub/video/NodeWatcher.h"
 #include "streaming_stub/video/RtspReply.h"
 #include "streaming_stub/video/StableUrl.h"
@@ -14,7 +17,7 @@ class Director {
 
   Director(EventThread& thread, const Module& module);
 
-  // Nodes that have not changed are watched on without a break.
+  // Nodes that have not changed are watched on without a break, and those that have gone are emptied.
   void Configure(const std::vector<NodeSettings>& nodes, const NodeKeys& keys, const VideoTimes& times);
 
   void DirectViewer(const StableUrl& url, Client client, Done done);
@@ -39,6 +42,7 @@ class Director {
   void OnFinding(const SearchPointer& search, const std::string& name, const Stream& stream,
                  NodeWatcher::Finding finding);
   void SendToCamera(const std::string& name, const Stream& stream, const Done& done);
+  void AdmitToPull(const std::string& name, const Question& question, const std::function<void(bool)>& done);
   void CheckPush(const NodeSettings& node, const Question& question, std::function<void(bool)> done) const;
 
   // Null when there is none, or it has another key.
@@ -58,6 +62,8 @@ class Director {
   FunctionTask fTimer;
   std::shared_ptr<Director> fHandle;  // owns nothing; work on its way here holds it weakly
   Holders fHolders;
+  Pulls fPulls;
+  std::list<Eviction> fEvictions;
   std::map<std::string, std::unique_ptr<NodeWatcher>, std::less<>> fWatchers;
 };
 

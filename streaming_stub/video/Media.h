@@ -26,13 +26,14 @@ struct LiveStream {
   Stream stream;
   std::string publisher;  // differs each time that the stream starts
   int64_t readers = 0;
-  int64_t bytes = 0;  // received so far
+  int64_t bytes = 0;    // received so far
+  std::string session;  // to kick a device that pushes it by
 };
 
 // How a viewer is to fetch a stream.
 enum class Client : uint8_t { kRtsp, kGstreamer, kHls };
 
-// Somebody who reads a stream over a lasting connection.
+// Somebody on a lasting connection to a stream, who is not publishing it.
 struct Player {
   std::string session;  // to kick it by
   std::string connection;
@@ -40,6 +41,7 @@ struct Player {
   std::string query;
   std::string token;
   std::string address;
+  bool isReading = false;  // otherwise it has paused, or has yet to play or publish
 };
 
 // What a node wants our permission for.

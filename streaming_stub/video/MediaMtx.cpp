@@ -39,6 +39,7 @@ rtspEncryption: "no"
 
 hls: {has_hls}
 hlsAddress: {hls}
+hlsTrustedProxies: {proxies}
 hlsVariant: fmp4
 hlsMuxerCloseAfter: {hls_idle}ms
 
@@ -60,6 +61,7 @@ paths:
   # A device that has been told to push.
   '~^[^/]+/[0-9]+\.sdp$':
     source: publisher
+    overridePublisher: false
 )";
 
 bool IsPlain(unsigned char c) { return std::isalnum(c) || c == '-' || c == '.'; }
@@ -158,14 +160,14 @@ std::string MediaMtx::Configuration(const NodeSettings& node, const NodeLinks& l
                                     const VideoTimes& times) {
   const bool isLocal = IsLoopback(node.api.host);
   const Endpoint api{isLocal ? node.api.host : "::", node.api.port};
-  return fmt::format(kConfiguration, fmt::arg("name", node.name),
-                     fmt::arg("callback", DumpJson(links.callbackUrl)),
-                     fmt::arg("excluded", isLocal ? "[{action: api}]" : "[]"),
-                     fmt::arg("api", Listening(api)), fmt::arg("rtsp", Listening(node.rtspListen)),
-                     fmt::arg("has_hls", !node.hlsUrl.empty()), fmt::arg("hls", Listening(node.hlsListen)),
-                     fmt::arg("hls_idle", std::max(kHlsIdle, times.linger).count()),
-                     fmt::arg("source", DumpJson(links.sourceUrl + "/$G1")),
-                     fmt::arg("start", times.startTimeout.count()), fmt::arg("linger", times.linger.count()));
+  return fmt::format(
+      kConfiguration, fmt::arg("name", node.name), fmt::arg("callback", DumpJson(links.callbackUrl)),
+      fmt::arg("excluded", isLocal ? "[{action: api}]" : "[]"), fmt::arg("api", Listening(api)),
+      fmt::arg("rtsp", Listening(node.rtspListen)), fmt::arg("has_hls", !node.hlsUrl.empty()),
+      fmt::arg("hls", Listening(node.hlsListen)), fmt::arg("proxies", DumpJson(node.trustedProxies)),
+      fmt::arg("hls_idle", std::max(kHlsIdle, times.linger).count()),
+      fmt::arg("source", DumpJson(links.sourceUrl + "/$G1")), fmt::arg("start", times.startTimeout.count()),
+      fmt::arg("linger", times.linger.count()));
 }
 
 Question MediaMtx::ReadQuestion(std::string_view body) {
@@ -194,9 +196,11 @@ Result<std::vector<LiveStream>> MediaMtx::Streams() {
   std::vector<LiveStream> streams;
   for (const Json& path : *paths) {
     const std::optional<Stream> stream = StreamAt(TextOf(path, "name"));
+    if (stream && stream->isPulled && TextOf(path, "confName") == PathOf(*stream)) RemoveOwnRule(*stream);
     if (!stream || !IsReady(path)) continue;
     streams.push_back({*stream, TextOf(path, "readyTime") + TextOf(Member(path, "source"), "id"),
-                       std::ssize(Member(path, "readers")), NumberOf(path, "bytesReceived")});
+                       std::ssize(Member(path, "readers")), NumberOf(path, "bytesReceived"),
+                       TextOf(Member(path, "source"), "id")});
   }
   return streams;
 }
@@ -216,28 +220,46 @@ Result<std::vector<Player>> MediaMtx::Players() {
   std::vector<Player> players;
   for (const Json& session : *sessions) {
     const std::optional<Stream> stream = StreamAt(TextOf(session, "path"));
-    if (!stream || TextOf(session, "state") != "read") continue;
+    const std::string state = TextOf(session, "state");
+    if (!stream || state == "publish") continue;
     const Json& connections = Member(session, "conns");
     const bool isConnected = connections.is_array() && !connections.empty() && connections[0].is_string();
     const Result<Endpoint> peer = Endpoint::Parse(TextOf(session, "remoteAddr"));
-    players.push_back({TextOf(session, "id"),
-                       isConnected ? connections[0].get<std::string>() : TextOf(session, "id"), *stream,
-                       TextOf(session, "query"), TokenOf(session), peer.Ok() ? peer->host : ""});
+    players.push_back(
+        {TextOf(session, "id"), isConnected ? connections[0].get<std::string>() : TextOf(session, "id"),
+         *stream, TextOf(session, "query"), TokenOf(session), peer.Ok() ? peer->host : "", state == "read"});
   }
   return players;
 }
 
-Result<std::set<std::string>> MediaMtx::Connections() {
-  const Result<Json> connections = List("rtspconns");
-  if (!connections.Ok()) return connections.GetStatus();
-  std::set<std::string> ids;
-  for (const Json& connection : *connections) ids.insert(TextOf(connection, "id"));
-  return ids;
+Result<std::set<std::string>> MediaMtx::Connections() { return Ids("rtspconns"); }
+
+Result<std::set<std::string>> MediaMtx::Sessions() { return Ids("rtspsessions"); }
+
+// If it fails, the next poll finds the session again.
+void MediaMtx::Kick(const std::string& session) {
+  std::ignore = fApi.Post("/v3/rtspsessions/kick/" + UrlEncode(session), "");
 }
 
-// If it fails, the next poll finds the player again.
-void MediaMtx::Kick(const Player& player) {
-  std::ignore = fApi.Post("/v3/rtspsessions/kick/" + UrlEncode(player.session), "");
+// The API cannot kick a source, but a path is closed when another rule comes to govern it. A rule that is
+// left behind is removed by the next poll.
+Status MediaMtx::Drop(const Stream& stream) {
+  const Result<HttpClient::Response> reply = fApi.Post("/v3/config/paths/add/" + PathOf(stream), "{}");
+  RemoveOwnRule(stream);
+  if (!reply.Ok()) return reply.GetStatus();
+  return reply->status == 200 ? Status() : Unexpected(reply->status);
+}
+
+void MediaMtx::RemoveOwnRule(const Stream& stream) {
+  std::ignore = fApi.Delete("/v3/config/paths/delete/" + PathOf(stream));
+}
+
+Result<std::set<std::string>> MediaMtx::Ids(std::string_view things) {
+  const Result<Json> items = List(things);
+  if (!items.Ok()) return items.GetStatus();
+  std::set<std::string> ids;
+  for (const Json& item : *items) ids.insert(TextOf(item, "id"));
+  return ids;
 }
 
 // The second try is for a connection that the node had closed.

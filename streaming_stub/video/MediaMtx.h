@@ -35,13 +35,19 @@ class MediaMtx {
   Result<std::vector<Player>> Players();
   // Those of players that are still starting, too.
   Result<std::set<std::string>> Connections();
-  void Kick(const Player& player);
+  // Of players and publishers alike.
+  Result<std::set<std::string>> Sessions();
+  void Kick(const std::string& session);
+  // Ends a pull and all who read it. Its next viewer starts it anew.
+  Status Drop(const Stream& stream);
   // From any thread: fails the request in hand, and all that come later.
   void Abort() { fApi.Abort(); }
 
  private:
   Result<HttpClient::Response> Get(const std::string& target);
   Result<Json> List(std::string_view things);
+  Result<std::set<std::string>> Ids(std::string_view things);
+  void RemoveOwnRule(const Stream& stream);
 
   HttpClient fApi;
 };

@@ -10,8 +10,8 @@ constexpr Milliseconds kQuickPoll{200};
 
 }  // namespace
 
-NodeWatcher::NodeWatcher(const Module& module, Holders& holders, NodeSettings node, const NodeKeys& keys,
-                         const VideoTimes& times)
+NodeWatcher::NodeWatcher(const Module& module, Holders& holders, Pulls& pulls, NodeSettings node,
+                         const NodeKeys& keys, const VideoTimes& times)
     : fModule(module),
       fNode(std::move(node)),
       fKey(keys.KeyOf(fNode.name)),
@@ -19,6 +19,7 @@ NodeWatcher::NodeWatcher(const Module& module, Holders& holders, NodeSettings no
       fUsher(module, keys, fNode.name),
       fServer(fNode, fKey),
       fStreams(module, holders, fNode.name, times),
+      fSources(module, pulls, fNode.name, times.startTimeout),
       fThread(StartQuietThread("easy-poll", [this] { Run(); })) {}
 
 NodeWatcher::~NodeWatcher() {
@@ -105,6 +106,7 @@ void NodeWatcher::Poll(bool isRegular) {
                                        fNode.api.port, fNode.rtsp.port,  std::ssize(*streams),
                                        fNode.weight,   fNode.capacity,   Text(MediaMtx::kKind)};
     fModule.Dispatch(Easy_RedisSetMediaNode_Role, &report);
+    fSources.Review(fServer, *streams);
     fUsher.Review(fServer);
   }
   fPolledAt = Now();

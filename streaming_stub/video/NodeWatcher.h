@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "streaming_stub/video/SourceGuard.h"
 #include "streaming_stub/video/StreamReporter.h"
 #include "streaming_stub/video/Usher.h"
 
@@ -14,7 +15,7 @@ class NodeWatcher {
   enum class Finding : uint8_t { kDead, kAbsent, kLive };
   using Found = std::function<void(Finding)>;
 
-  NodeWatcher(const Module& module, Holders& holders, NodeSettings node, const NodeKeys& keys,
+  NodeWatcher(const Module& module, Holders& holders, Pulls& pulls, NodeSettings node, const NodeKeys& keys,
               const VideoTimes& times);
   ~NodeWatcher();
 
@@ -60,6 +61,7 @@ class NodeWatcher {
 
   MediaMtx fServer;
   StreamReporter fStreams;
+  SourceGuard fSources;
   std::optional<Status> fHealth;  // nothing before the first poll
   TimePoint fPolledAt;
   TimePoint fNextRegularPoll;

@@ -21,6 +21,12 @@ void Holders::Release(const CameraId& camera, const std::string& node) {
   if (const auto held = fNodes.find(camera); held != fNodes.end() && held->second == node) fNodes.erase(held);
 }
 
+std::string Holders::Find(const CameraId& camera) {
+  const OSMutexLocker locker(fMutex);
+  const auto held = fNodes.find(camera);
+  return held != fNodes.end() ? held->second : "";
+}
+
 StreamReporter::StreamReporter(const Module& module, Holders& holders, std::string node,
                                const VideoTimes& times)
     : fModule(module), fHolders(holders), fNode(std::move(node)), fTimes(times) {}
@@ -99,6 +105,8 @@ void StreamReporter::SettleStarts() {
     const auto& [stream, since] = entry;
     const auto waited = std::chrono::ceil<Milliseconds>(Now() - since);
     if (!Knows(stream) && waited < fTimes.startTimeout) return false;
+    // The camera works if another node has it.
+    if (!Knows(stream) && !fHolders.Find(stream.camera).empty()) return true;
     const Easy_CameraStart_Params params{sizeof params, Text(stream.camera.serial), stream.camera.channel,
                                          Knows(stream), waited.count()};
     fModule.Dispatch(Easy_ReportCameraStart_Role, &params);

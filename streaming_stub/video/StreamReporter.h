@@ -14,6 +14,8 @@ class Holders {
  public:
   bool Claim(const CameraId& camera, const std::string& node);
   void Release(const CameraId& camera, const std::string& node);
+  // Empty when no node has it.
+  std::string Find(const CameraId& camera);
 
  private:
   OSMutex fMutex;

@@ -4,6 +4,12 @@
 #include "os/Secret.h"
 
 namespace easy::stub {
+namespace {
+
+// From announcing a push until beginning it. Nobody may keep a permission for later.
+constexpr Milliseconds kLongestAnnouncement{10'000};
+
+}  // namespace
 
 Usher::Usher(const Module& module, NodeKeys keys, std::string node)
     : fModule(module), fKeys(std::move(keys)), fNode(std::move(node)) {}
@@ -39,8 +45,11 @@ void Usher::Review(MediaMtx& server) {
   const TimePoint began = Now();
   const Result<std::vector<Player>> players = server.Players();
   if (!players.Ok()) return;
+  std::map<std::string, Session> earlier = std::exchange(fSessions, {});
   for (const Player& player : *players) {
-    if (!fKeys.IsRelay(player.stream.camera, player.query)) Judge(server, player);
+    Session& session = fSessions[player.session] = earlier[player.session];
+    session.hasPlayed = session.hasPlayed || player.isReading;
+    if (!fKeys.IsRelay(player.stream.camera, player.query)) Judge(server, player, session);
   }
   const std::vector<std::string> unseen = SeatedBefore(began);
   if (unseen.empty()) return;
@@ -77,12 +86,12 @@ void Usher::ReleaseEarlierAttempt(const std::string& starter, const std::string&
 }
 
 // A module that cannot judge, as when it is stopping, costs nobody their video.
-void Usher::Judge(MediaMtx& server, const Player& player) {
+void Usher::Judge(MediaMtx& server, const Player& player, const Session& session) {
   const CameraId& camera = player.stream.camera;
   const std::string& token = player.token;
   const Easy_CheckToken_Params check{
-      sizeof check, Text(token),          Text(camera.serial), camera.channel, Text(player.connection),
-      true,         Text(player.address), Text("rtsp"),        Text(fNode)};
+      sizeof check,      Text(token),          Text(camera.serial), camera.channel, Text(player.connection),
+      session.hasPlayed, Text(player.address), Text("rtsp"),        Text(fNode)};
   std::string viewer;
   std::string reason;
   fModule.Call(Easy_CheckToken_Role, &check, [&](const Easy_Outcome& outcome) {
@@ -93,13 +102,15 @@ void Usher::Judge(MediaMtx& server, const Player& player) {
   if (!viewer.empty()) {
     const OSMutexLocker locker(fSeats->mutex);
     Seat& seat = fSeats->byConnection[player.connection];
-    fSeats->starting.erase(seat.starter);
-    seat = {viewer, "", Now()};
+    if (session.hasPlayed) fSeats->starting.erase(std::exchange(seat.starter, ""));
+    seat.viewer = viewer;
+    seat.since = Now();
   }
-  if (reason.empty()) return;
+  const bool mayBeDevice = viewer.empty() && !player.stream.isPulled && !session.hasPlayed;
+  if (reason.empty() || (mayBeDevice && Now() < session.firstSeen + kLongestAnnouncement)) return;
   Log(Level::kInfo, "kicking \"{}\" from {}/{} on media node {}: {}", viewer, camera.serial, camera.channel,
       fNode, reason);
-  server.Kick(player);
+  server.Kick(player.session);
 }
 
 void Usher::Release(const std::string& connection) {

@@ -36,8 +36,13 @@ class Usher {
     std::map<std::string, std::string> starting;  // connections, by starter
   };
 
+  struct Session {
+    TimePoint firstSeen = Now();
+    bool hasPlayed = false;
+  };
+
   void ReleaseEarlierAttempt(const std::string& starter, const std::string& connection);
-  void Judge(MediaMtx& server, const Player& player);
+  void Judge(MediaMtx& server, const Player& player, const Session& session);
   std::vector<std::string> SeatedBefore(TimePoint when) const;
   void Release(const std::string& connection);
 
@@ -45,6 +50,7 @@ class Usher {
   const NodeKeys fKeys;
   const std::string fNode;
   const std::shared_ptr<Seats> fSeats = std::make_shared<Seats>();
+  std::map<std::string, Session> fSessions;  // of the last review, and only for its thread
 };
 
 }  // namespace easy::stub

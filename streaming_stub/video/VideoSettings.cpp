@@ -68,6 +68,12 @@ NodeSettings ReadNode(const ConfigSection& entry) {
   node.hlsListen = ReadListener(entry, "hls_listen", ReadUrl(entry, "hls", kWeb, node.hlsUrl));
   if (node.hlsUrl.starts_with("https://") && !entry.Has("hls_listen"))
     entry.Fail("hls_listen", "is needed with https; set it to where your TLS proxy sends the requests");
+  entry.Read("trusted_proxies", node.trustedProxies);
+  for (const std::string& proxy : node.trustedProxies) {
+    if (!Network::Parse(proxy))
+      entry.Fail("trusted_proxies",
+                 fmt::format("has {}; write each as 10.0.0.0/8, fd00::/8 or one address", proxy));
+  }
   entry.Read("weight", node.weight, 1, 1'000'000);
   entry.Read("capacity", node.capacity, 0, INT32_MAX);
   return node;

@@ -15,6 +15,7 @@ struct NodeSettings {
   std::string hlsUrl;  // empty when it serves none
   Endpoint rtspListen;
   Endpoint hlsListen;
+  std::vector<std::string> trustedProxies;
   int64_t weight = 1;
   int64_t capacity = 0;
 

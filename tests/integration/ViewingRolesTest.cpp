@@ -127,8 +127,10 @@ TEST_P(ViewingRolesTest, APushIsAllowedOnlyFromItsDeviceToItsNode) {
     EXPECT_EQ(Push(*node, Easy_CheckPush_Role, "192.0.2.7", 9554), QTSS_ValueNotFound);
   }
   EXPECT_OK(Push(holder, Easy_AllowPush_Role, ""));
-  for (const char* from : {"192.0.2.7", ""})
-    EXPECT_EQ(Push(other, Easy_CheckPush_Role, from), QTSS_ValueNotFound);
+  EXPECT_EQ(Push(other, Easy_CheckPush_Role, "192.0.2.7"), QTSS_ValueNotFound);
+  EXPECT_EQ(Push(other, Easy_CheckPush_Role, ""), Easy_Superseded);
+  EXPECT_OK(Push(other, Easy_AllowPush_Role, "192.0.2.7"));
+  EXPECT_EQ(Push(holder, Easy_CheckPush_Role, ""), QTSS_ValueNotFound);
 }
 
 TEST_P(ViewingRolesTest, ACameraGoesOnlyToALiveNodeOfTheKindAskedFor) {

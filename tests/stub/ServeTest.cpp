@@ -122,10 +122,11 @@ TEST(ServeTest, AReloadAppliesWhatItCanAndNamesTheRest) {
   const std::string named = fmt::format("redis: {{url: '{}'", redis.Url());
   Host host({.module = named + "}"});
   host.Configure({.module = named + ", key_prefix: p}, device_ttl: 2h",
-                  .top = "advertise: 192.0.2.1\n",
+                  .top = "advertise: 192.0.2.1\nstate_dir: elsewhere\n",
                   .token = "new"});
   const std::string said = host.Reload();
   EXPECT_THAT(said, testing::ContainsRegex("need a restart: advertise, .*key_prefix"));
+  EXPECT_THAT(said, testing::ContainsRegex("need a restart: .*state_dir"));
   EXPECT_THAT(said, Not(HasSubstr("device_ttl")));
   EXPECT_EQ(host.Call("ListDevices").Status(), 401);
   EXPECT_EQ(host.Http("POST /v1/SetDevice", R"({"serial":"c"})", "Authorization: Bearer new\r\n").Status(),

@@ -80,6 +80,20 @@ TEST_F(StableUrlTest, RefusesWhatCannotBeWatchedAndSaysWhy) {
   EXPECT_EQ(host.Http("GET /hls/gate/1/index.m3u8").Status(), 401) << "the API's token opens no camera";
 }
 
+TEST_F(StableUrlTest, AnUnlistedChannelIsClosedWhenAnyListedOneOfItsSerialIs) {
+  host.Configure(Options(
+      "- {serial: cam, site: north}\n- {serial: cam, channel: 2, site: shut}\n- {serial: ca, site: north}\n"
+      "sites: [{name: north}, {name: shut, time_zone: UTC, hours: []}]"));
+  ASSERT_THAT(host.Reload(), HasSubstr("reloaded"));
+  const auto isClosed = [&](const char* serial, int channel) {
+    return Request(Issue(serial, channel)["rtsp_url"]).status == 403;
+  };
+  for (const int channel : {0, 2, 3}) EXPECT_TRUE(isClosed("cam", channel)) << channel;
+  EXPECT_FALSE(isClosed("cam", 1));
+  EXPECT_FALSE(isClosed("ca", 0));
+  EXPECT_FALSE(isClosed("c", 0));
+}
+
 TEST_F(StableUrlTest, AnswersRtspInOrderAndClosesOnWhatIsNot) {
   Wire wire(port);
   wire.Send(
@@ -95,6 +109,14 @@ TEST_F(StableUrlTest, ShowsACamerasSourceOnlyToANodesKey) {
   const auto source = [&](const std::string& name, const std::string& key) {
     return Request(fmt::format("rtsp://{}/source/{}/{}/pull-gate-1", Loopback(port), name, key));
   };
+  EXPECT_EQ(source("a", NodeKey()).status, 503) << "nothing says that the camera is this node's";
+  ASSERT_EVENTUALLY(host.process->Errors().find("is down") != std::string::npos);
+  EXPECT_EVENTUALLY(
+      host.Call(
+              "SetMediaNode",
+              R"({"node": "a", "ip": "127.0.0.1", "http_port": 1, "rtsp_port": 2, "load": 0, "kind": "mediamtx"})")
+              .Status() == 200 &&
+      source("a", NodeKey()).status == 302);
   EXPECT_EQ(source("a", NodeKey()).location, "rtsp://admin:s3cret@192.0.2.7/main");
   EXPECT_EQ(source("a", std::string(32, '0')).status, 401);
   EXPECT_EQ(source("b", NodeKey()).status, 401);
@@ -119,6 +141,9 @@ TEST_F(StableUrlTest, TheCallbackWantsTheNodesKeyAndRefusesWhatItDoesNotKnow) {
   }
   EXPECT_EQ(Ask(key, Json::array()), 401);
   EXPECT_EQ(Ask(key, {{"action", "api"}, {"token", key}}), 200);
+  host.Configure(Options("- {serial: gate}"));
+  ASSERT_THAT(host.Reload(), HasSubstr("reloaded"));
+  EXPECT_EQ(Ask(key, read), 401) << "the camera is no longer pulled";
 }
 
 TEST_F(StableUrlTest, APushIsLetInOnlyFromTheDeviceThatWasJustToldTo) {
@@ -174,12 +199,13 @@ TEST(NodeConfigTest, NamesSharedAddressesAndGuardsAnApiBeyondLoopback) {
       "far", nodes + "video: {callback_url: 'https://cms.example/x/', source_url: 'rtsp://cms.example'}");
   for (const char* part :
        {"\"https://cms.example/x/media/auth?node=far&key=", "\"rtsp://cms.example/source/far/",
-        "authHTTPExclude: []", "rtspAddress: \":554\"", "hls: false"}) {
+        "authHTTPExclude: []", "rtspAddress: \":554\"", "hls: false", "hlsTrustedProxies: []"}) {
     EXPECT_THAT(far.output, HasSubstr(part));
   }
   EXPECT_THAT(print("fra", nodes).errors, HasSubstr("far"));
   for (const auto& [node, mistake] : std::map<std::string, std::string>{
            {"{name: a, rtsp: 'rtsp://h'}", "media_nodes[0].api is missing"},
+           {"{name: a, api: 'http://h', rtsp: 'rtsp://h', trusted_proxies: [h]}", "trusted_proxies has h"},
            {"{name: a b}", "name must be"},
            {"{name: a, api: 'h:9997', rtsp: 'rtsp://h'}", "must be http://host:port"},
            {"{name: a, api: 'http://h', rtsp: 'rtsp://0.0.0.0:8554'}", "others can reach"},

@@ -44,8 +44,9 @@ std::string MissingVideoProgram() {
 }
 
 std::string MediaServer::Yaml() const {
-  return fmt::format("{{name: {}, api: 'http://{}', rtsp: 'rtsp://{}', hls: 'http://{}'}}", name,
-                     Loopback(apiPort), Loopback(rtspPort), Loopback(hlsPort));
+  return fmt::format(
+      "{{name: {}, api: 'http://{}', rtsp: 'rtsp://{}', hls: 'http://{}', trusted_proxies: [127.0.0.1]}}",
+      name, Loopback(apiPort), Loopback(rtspPort), Loopback(hlsPort));
 }
 
 void MediaServer::Start(const Host& host) {

@@ -3,87 +3,10 @@
 
 #include <csignal>
 
-#include "tests/stub/VideoRig.h"
+#include "tests/stub/SlowVideoTest.h"
 
 namespace easy::test {
 namespace {
-
-struct Pass {
-  std::string token, rtsp, hls;
-};
-
-class SlowVideoTest : public testing::Test {
- protected:
-  void SetUp() override {
-    const std::string missing = MissingVideoProgram();
-    if (missing.empty()) return;
-    ASSERT_EQ(std::getenv("EASY_NEED_VIDEO"), nullptr) << missing << " is not in PATH";
-    GTEST_SKIP() << "VIDEO IS NOT TESTED: " << missing << " is not in PATH";
-  }
-
-  void TearDown() override {
-    if (!HasFailure() || !host) return;
-    std::cout << host->process->Errors();
-    for (const MediaServer* node : {&a, &b}) std::cout << node->name << ":\n" << node->process->Output();
-  }
-
-  StubOptions Options(uint16_t port) const {
-    std::string top = fmt::format(
-        "rtsp: {{listen: '{}'}}\nvideo: {{linger: 3s, poll_interval: 300ms, node_secret: one-secret-for-all, "
-        "{}}}\n"
-        "media_nodes: [{}, {}]\n{}\ncameras:\n",
-        Loopback(port), video, a.Yaml(), b.Yaml(), sites);
-    for (const char* serial : {"gate", "yard", "hall", "Tür 1_-?"})
-      top += fmt::format("- {{serial: '{}', site: north, source: '{}'}}\n", serial, camera->Source());
-    top += fmt::format("- {{serial: broken, source: 'rtsp://{}/main'}}\n", Loopback(deadPort));
-    return {.module = fmt::format(
-                "redis: {{url: '{}', timeout: 5s}}, viewing: {{max_streams: {}, token_key: {}}}, {}",
-                redis.Url(), cap, std::string(32, 'k'), module),
-            .top = top};
-  }
-
-  void Start() {
-    camera.emplace();
-    host.emplace(Options(rtspPort));
-    for (MediaServer* node : {&a, &b}) node->Start(*host);
-    Await("both nodes", [this] { return Nodes() == 2; });
-  }
-
-  size_t Nodes() const { return host->Call("ListMediaNodes").Parsed().value("nodes", Json::array()).size(); }
-
-  Pass Issue(const std::string& serial, const std::string& viewer = "ann", int64_t ttlMs = 600'000) const {
-    const Json pass = host->Must(
-        "IssueToken", Json{{"serial", serial}, {"channel", 1}, {"viewer", viewer}, {"ttl_ms", ttlMs}}.dump());
-    return {pass["token"], pass["rtsp_url"], pass["hls_url"]};
-  }
-
-  Json RouteOf(const std::string& serial) const {
-    return host->Call("GetAssociatedDarwin", Json{{"serial", serial}, {"channel", 1}}.dump()).Parsed();
-  }
-  MediaServer& NodeOf(const std::string& serial) { return RouteOf(serial).at("node") == "a" ? a : b; }
-  MediaServer& Other(const MediaServer& node) { return &node == &a ? b : a; }
-
-  // Takes the next command, and pushes where it says, as an EasyCamera does.
-  static void Obey(Device& device, std::optional<ChildProcess>& pusher) {
-    const Json command = device.Expect("MSG_SD_PUSH_STREAM_REQ");
-    device.Ack(command);
-    const auto text = [&](const char* name) { return command["Body"][name].get<std::string>(); };
-    pusher.emplace(PushCommand(fmt::format("rtsp://{}:{}/{}/{}.sdp", text("Server_IP"), text("Server_PORT"),
-                                           text("Serial"), text("Channel"))));
-  }
-
-  std::string video = "start_timeout: 25s";
-  std::string module;
-  std::string sites;
-  int cap = 0;
-  const uint16_t rtspPort = FreePort();
-  const uint16_t deadPort = FreePort();
-  RedisServer redis;
-  std::optional<TestCamera> camera;
-  MediaServer a{"a"};
-  MediaServer b{"b"};
-  std::optional<Host> host;
-};
 
 TEST_F(SlowVideoTest, APulledCameraPlaysEverywhereOverOneConnectionAndNoneWhenIdle) {
   Start();
@@ -104,6 +27,10 @@ TEST_F(SlowVideoTest, APulledCameraPlaysEverywhereOverOneConnectionAndNoneWhenId
   const std::string record = host->Must("ListViews").dump();
   EXPECT_THAT(record, AllOf(HasSubstr(R"("protocol":"hls")"), HasSubstr(R"("protocol":"rtsp")"),
                             HasSubstr("127.0.0.1")));
+  const std::string proxied = "GET /" + node.Streams().at(0) + "/index.m3u8?token=" + pass.token;
+  Wire proxy(node.hlsPort);
+  proxy.Send(HttpRequest(proxied, "Host: here\r\nX-Forwarded-For: 192.0.2.9\r\n"));
+  EXPECT_EVENTUALLY(host->Must("ListViews").dump().find("192.0.2.9") != std::string::npos);
   viewer.reset();
   EXPECT_TRUE(Eventually([&] { return camera->Connections() == 0; }, 2 * kPatience));
   EXPECT_EVENTUALLY(RouteOf("Tür 1_-?")["is_on"] == false);
@@ -306,6 +233,89 @@ TEST_F(SlowVideoTest, ASecondServerRedirectsAndHoldsTheDeviceWhileTheFirstAnswer
   EXPECT_THAT(second.Must("ListViews")["views"], SizeIs(1));
   second.Must("RevokeViewer", R"({"viewer": "ann"})");
   EXPECT_EVENTUALLY(!viewer.IsWatching());
+}
+
+TEST_F(SlowVideoTest, APublisherIsNotReplacedAndIsKickedAfterAStopOrItsDevicesEnd) {
+  video = "start_timeout: 8s";
+  Start();
+  host->Must("DrainMediaNode", R"({"node": "b", "draining": true})");
+  Reload("linger: 3s", "linger: 1h");
+  std::optional<Device> device(std::in_place, *host, "cam");
+  std::optional<ChildProcess> pusher;
+  const auto push = [&] {
+    ASSERT_EVENTUALLY(a.Streams().empty() && RouteOf("cam")["is_on"] == false);
+    const Wire start = BeginRest(*host, "startdevicestream?device=cam&channel=1");
+    Obey(*device, pusher);
+    ASSERT_EVENTUALLY(RouteOf("cam")["is_on"] == true);
+  };
+  push();
+  EXPECT_NE(ChildProcess(PushCommand(a.RtspUrl("cam/1.sdp"))).Wait().value_or(0), 0);
+  EXPECT_TRUE(pusher->IsRunning());
+
+  pusher->Signal(SIGSTOP);  // its connection stays open, as after a power cut
+  device.emplace(*host, "cam");
+  push();
+  const Wire stop = BeginRest(*host, "stopdevicestream?device=cam&channel=1");
+  device->Ack(device->Expect("MSG_SD_STREAM_STOP_REQ"));
+  EXPECT_EVENTUALLY(!pusher->IsRunning());
+
+  push();
+  EXPECT_THROUGHOUT(1s, pusher->IsRunning());
+  device.reset();
+  EXPECT_EVENTUALLY(!pusher->IsRunning());
+}
+
+TEST_F(SlowVideoTest, AReloadEndsWhatAChangedSourceARemovedCameraOrARemovedNodeShowed) {
+  Start();
+  host->Must("DrainMediaNode", R"({"node": "b", "draining": true})");
+  const Pass pass = Issue("gate");
+  Viewer bystander(Issue("yard").rtsp);
+  std::optional<Viewer> viewer(pass.rtsp);
+  ASSERT_TRUE(viewer->Sees() && bystander.Sees());
+  const TestCamera moved;
+  Reload(camera->Source(), moved.Source());
+  EXPECT_EVENTUALLY(!viewer->IsWatching());
+  ASSERT_EVENTUALLY(viewer.emplace(pass.rtsp).Sees());
+  EXPECT_EQ(moved.Connections(), 1U);
+
+  Reload("serial: 'gate'", "serial: 'other'");
+  EXPECT_EVENTUALLY(!viewer->IsWatching() && moved.Connections() == 0);
+  EXPECT_EQ(Request(a.RtspUrl("pull-gate-1?token=" + pass.token)).status, 401);
+  EXPECT_TRUE(bystander.Sees());
+
+  Reload(a.Yaml() + ", ", "");
+  EXPECT_EVENTUALLY(!bystander.IsWatching());
+}
+
+TEST_F(SlowVideoTest, OnlyASessionThatHasPlayedOutlastsItsTokenAndNoneARevocation) {
+  Start();
+  Viewer first(Issue("gate").rtsp);
+  ASSERT_TRUE(first.Sees());
+  const std::string brief = Request(Issue("gate", "eve", 6000).rtsp).location;
+  Session waiting(brief);
+  Session paused(brief);
+  ASSERT_TRUE(paused.Ask("PLAY"));
+  EXPECT_EVENTUALLY(!waiting.Ask("OPTIONS"));
+  ASSERT_TRUE(paused.Ask("PAUSE"));
+  EXPECT_THROUGHOUT(1s, paused.Ask("OPTIONS"));
+  host->Must("RevokeViewer", R"({"viewer": "eve"})");
+  EXPECT_EVENTUALLY(!paused.Ask("OPTIONS"));
+}
+
+TEST_F(SlowVideoTest, AnotherNodeNeitherMarksACameraOfflineNorLearnsItsSourceWithoutRedis) {
+  video = "start_timeout: 6s";
+  Start();
+  host->Must("DrainMediaNode", R"({"node": "b", "draining": true})");
+  ASSERT_EQ(AskForSource(a).location, camera->Source());  // a pull that never starts
+  host->Must("UpdateStreamInfo", R"({"serial": "gate", "channel": 1, "node": "b", "live": true})");
+  const Pass pass = Issue("gate");
+  Viewer viewer(b.RtspUrl("pull-gate-1?token=" + pass.token));
+  ASSERT_TRUE(viewer.Sees()) << viewer.Errors();
+  EXPECT_THROUGHOUT(7s, Request(pass.rtsp).status == 302);
+
+  redis.Kill();
+  EXPECT_THAT(AskForSource(a).location, testing::StartsWith(b.RtspUrl("pull-gate-1?relay=")));
+  EXPECT_EQ(AskForSource(b).location, camera->Source());
 }
 
 TEST_F(SlowVideoTest, ACameraThatDidNotStartIsRefusedAtOnceAfterwards) {

@@ -61,9 +61,7 @@ Access::Verdict Access::Check(const Easy_CheckToken_Params& check) {
   // Or it could outlive a revocation.
   if (claims->expiresAtMs > now + kLongestTokenLife.count() + kSkewMs) return {viewer, "lives_too_long"};
   if (fRevocations.Has(viewer)) return {viewer, "revoked"};
-  const std::shared_ptr<const Cameras> cameras = GetCameras();
-  const Camera* camera = cameras->Find(claims->serial, claims->channel);
-  if (camera != nullptr && !camera->IsOpen()) return {viewer, "closed"};
+  if (!GetCameras()->IsOpen(claims->serial, claims->channel)) return {viewer, "closed"};
   const Audience::Seats seats = fAudience.Admit(viewer, check);
   return {viewer, seats.isAdmitted ? "" : "too_many_streams", seats};
 }

@@ -11,6 +11,8 @@ constexpr Milliseconds kRestAfterFailure{10'000};
 constexpr Milliseconds kPushLife{30'000};
 // A media node's other viewers wait behind each check.
 constexpr Milliseconds kLongestPushCheck{500};
+// What a stop command leaves in place of the terms of a push.
+constexpr std::string_view kStopped = "stopped";
 
 template <typename Params>
 std::string StreamKey(const Features& features, const Params& camera) {
@@ -168,15 +170,14 @@ class AllowPush final : public PushCall {
   using PushCall::PushCall;
 
   void Run() override {
-    const std::string terms = Terms();
+    const std::string terms = GetParams().from.size == 0 ? std::string(kStopped) : Terms();
     fFeatures.cameraStarts.pushes.Set(Key(), terms, kPushLife);
-    fFeatures.router.Send(
-        Key(),
-        terms.empty() ? Args::Of("DEL", Key()) : Args::Of("SET", Key(), terms, "PX", kPushLife.count()),
-        Deadline(), [this](const Result<Reply>& written) { End(written.GetStatus()); });
+    fFeatures.router.Send(Key(), Args::Of("SET", Key(), terms, "PX", kPushLife.count()), Deadline(),
+                          [this](const Result<Reply>& written) { End(written.GetStatus()); });
   }
 };
 
+// With no `from` it allows nothing, and fails with Easy_Superseded if the last command was to stop.
 class CheckPush final : public PushCall {
  public:
   using PushCall::PushCall;
@@ -185,6 +186,8 @@ class CheckPush final : public PushCall {
     if (IsAllowedBy(fFeatures.cameraStarts.pushes.Find(Key()))) return End({});
     fFeatures.router.Send(Key(), Args::Of("GET", Key()), std::min(Deadline(), Now() + kLongestPushCheck),
                           [this](const Result<Reply>& terms) {
+                            if (GetParams().from.size == 0 && IsStopped(terms))
+                              return End({Status::kSuperseded, "the device was told to stop"});
                             if (!terms.Ok() || IsAllowedBy(terms->Text())) return End(terms.GetStatus());
                             End({Status::kNotFound, "no device at this address was told to push this here"});
                           });
@@ -192,6 +195,12 @@ class CheckPush final : public PushCall {
 
  private:
   bool IsAllowedBy(std::string_view terms) const { return !terms.empty() && terms == Terms(); }
+
+  // Redis may have missed our own last command, and we another node's.
+  bool IsStopped(const Result<Reply>& shared) const {
+    const std::string_view own = fFeatures.cameraStarts.pushes.Find(Key());
+    return shared.Ok() ? shared->Text() == kStopped && (own.empty() || own == kStopped) : own == kStopped;
+  }
 };
 
 }  // namespace
