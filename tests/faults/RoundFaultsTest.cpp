@@ -1,4 +1,6 @@
 // Wins through cut links, a lost replica and a failover, and a keeper that was paused.
+#include <filesystem>
+
 #include "tests/support/ModuleTest.h"
 #include "tests/support/Rounds.h"
 
@@ -62,6 +64,85 @@ TEST_F(RoundFaultsTest, NoCodeIsToldUntilAReplicaHasIt) {
   replica.Kill();
   EXPECT_EVENTUALLY(
       testing::Value(ClaimCode(module, "show", "ann").message, HasSubstr("no replica confirmed")));
+}
+
+TEST_F(RoundFaultsTest, ADuplicateFromAnotherRoundWaitsForTheReplicaThatItsOwnNeeds) {
+  LoadedModule& module = Start();
+  ASSERT_FALSE(CreateRound(module, {.name = "mon", .codes = 2, .series = "week"})->needsReplica);
+  RedisServer replica({.config = "replicaof 127.0.0.1 " + std::to_string(Server().Port())});
+  ASSERT_EVENTUALLY(replica.Info("master_link_status") == "up");
+  ASSERT_TRUE(CreateRound(module, {.name = "tue", .codes = 2, .series = "week"})->needsReplica);
+  const std::string code = ClaimCode(module, "tue", "ann")->code;
+  const Claim again = ClaimCode(module, "mon", "ann").value;
+  EXPECT_THAT((Words{again.status, again.code, again.wonIn}), ElementsAre("duplicate", code, "tue"));
+  EXPECT_EQ(ClaimCode(module, "tue", "ann")->wonIn, "");
+  EXPECT_OK(RedeemCode(module, "tue", "ann", code));
+  ASSERT_OK(module.RereadPrefs(Redis().Yaml()));
+  replica.Kill();
+  EXPECT_EVENTUALLY(
+      testing::Value(ClaimCode(module, "mon", "ann").message, HasSubstr("no replica confirmed")));
+  EXPECT_EVENTUALLY(ClaimCode(module, "mon", "bob")->status == "won");
+}
+
+TEST_F(RoundFaultsTest, ARestartFromASnapshotClosesTheRoundsThatHadOpened) {
+  LoadedModule& module = Start();
+  ASSERT_OK(CreateRound(module, {"show", 3}));
+  const std::string header = Redis().Keys("Round:{[0-9]*").at(0);
+  ASSERT_OK(CreateRound(module, {.name = "later", .codes = 1, .opensAt = In(30min)}));
+  const std::string code = ClaimCode(module, "show", "ann")->code;
+  ASSERT_EVENTUALLY(ClaimCode(module, "show", "ann").Ok() && !Field(header, "last_save").empty());
+  Server().Run({"SAVE"});
+  ASSERT_EQ(ClaimCode(module, "show", "bob")->status, "won");
+  Server().Kill();
+  Server().Start();
+  Answer<Claim> claim;
+  ASSERT_EVENTUALLY((claim = ClaimCode(module, "show", "cy")).Ok());
+  EXPECT_EQ(claim->status, "not_open");
+  EXPECT_EQ(ClaimCode(module, "show", "ann")->code, code);
+  EXPECT_EQ(GetRound(module, "show")->state, "closed");
+  EXPECT_EQ(GetRound(module, "later")->state, "scheduled");
+  EXPECT_EVENTUALLY(testing::Value(module.Log(), testing::Contains(HasSubstr("show is closed for good"))));
+}
+
+TEST_F(RoundFaultsTest, AClaimNoticesAnotherRunOfRedisBeforeAnyKeeperDoes) {
+  LoadedModule& module = Start();
+  ASSERT_OK(CreateRound(module, {"show", 3}));
+  ASSERT_EQ(ClaimCode(module, "show", "ann")->status, "won");
+  Redis().Run({"DEL", "Round:{Directory}Live"});
+  Redis().Run({"HSET", Redis().Keys("Round:{[0-9]*").at(0), "run_id", "0", "last_save", "1"});
+  EXPECT_EQ(ClaimCode(module, "show", "bob")->status, "not_open");
+}
+
+TEST_F(RoundFaultsTest, ARedisThatMayEvictAnyKeyGetsNoRound) {
+  LoadedModule& module = Start();
+  Server().Run({"CONFIG", "SET", "maxmemory-policy", "allkeys-lru"});
+  Server().Run({"CONFIG", "SET", "maxmemory", "1gb"});
+  EXPECT_THAT(CreateRound(module, {"show", 1}).message, HasSubstr("noeviction"));
+  Server().Run({"CONFIG", "SET", "maxmemory", "0"});
+  EXPECT_OK(CreateRound(module, {"show", 1}));
+}
+
+TEST_F(RoundFaultsTest, AnArchiveThatIsMovedAwayIsWholeAndANewOneIsBegun) {
+  const TempDir folder, elsewhere;
+  LoadedModule& module = Start("", {.stateDir = folder.Path()});
+  const auto archive = [&module](const std::string& round) {
+    EXPECT_OK(CreateRound(module, {round, 1}));
+    const Winners winners{{"ann", ClaimCode(module, round, "ann")->code}};
+    EXPECT_OK(CloseRound(module, round));
+    EXPECT_EVENTUALLY(GetRound(module, round)->archived);
+    return winners;
+  };
+  const Winners first = archive("first");
+  std::filesystem::rename(folder.Path("rounds.sqlite"), elsewhere.Path("rounds.sqlite"));
+  const Winners second = archive("second");
+  ASSERT_OK(module.Shutdown());
+  Server().Run({"FLUSHALL"});
+  for (const auto& [place, round, winners] :
+       {std::tuple(&elsewhere, "first", first), std::tuple(&folder, "second", second)}) {
+    LoadedModule& reader = Start("", {.stateDir = place->Path()});
+    EXPECT_EQ(ListWinners(reader, round).value, winners);
+    EXPECT_OK(reader.Shutdown());
+  }
 }
 
 TEST_F(RoundFaultsTest, AcknowledgedWinsOutliveTheirMaster) {

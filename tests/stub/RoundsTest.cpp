@@ -36,9 +36,21 @@ TEST(RoundsTest, ListsOfTextsWorkInJsonOnTheCommandLineAndInOpenApi) {
       "string");
 }
 
+TEST(RoundsTest, AnEarlyCloseMovesOnlyADefaultEndOfRedeeming) {
+  const Host host;
+  const std::string common = R"("codes": 1, "closes_at": "2099-01-01T00:00:00Z")";
+  host.Must("CreateRound", fmt::format(R"({{"round": "a", {}}})", common));
+  host.Must("CreateRound",
+            fmt::format(R"({{"round": "b", "redeem_until": "2099-01-02T00:00:00Z", {}}})", common));
+  const std::string moved = host.Must("CloseRound", R"({"round": "a"})")["redeem_until"];
+  EXPECT_GT(moved, In(23h));
+  EXPECT_LT(moved, In(25h));
+  EXPECT_EQ(host.Must("CloseRound", R"({"round": "b"})")["redeem_until"], "2099-01-02T00:00:00Z");
+}
+
 TEST(RoundsTest, WinsOutliveAKillOfThePrivateRedisAndExportAsText) {
   Host host;
-  Create(host, R"("codes": 0, "imported_codes": 3)");
+  Create(host, R"("imported_codes": 3)");
   host.Must("ImportCodes", R"({"round": "show", "codes": ["-1", "b", "c"]})");
   EXPECT_EQ(Claimed(host, " =cmd|\"x\",y")["code"], "-1");
   EXPECT_EQ(Claimed(host, "'); DROP TABLE winners; --")["code"], "b");

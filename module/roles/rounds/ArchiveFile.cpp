@@ -4,6 +4,7 @@
 #include <SQLiteCpp/VariadicBind.h>
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sqlite3.h>
 
 #include "EasyViews.h"
 #include "os/File.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr int kVersion = 1;
 constexpr int kBusyMs = 1000;
+constexpr const char* kMoved = "it was moved or deleted while a round was being written";
 
 constexpr const char* kSchema = R"sql(
 CREATE TABLE rounds (
@@ -36,33 +38,59 @@ void Execute(SQLite::Statement& statement, const Values&... values) {
   statement.exec();
 }
 
-}  // namespace
-
-ArchiveFile::ArchiveFile(const std::string& path) {
+std::unique_ptr<SQLite::Database> Open(const std::string& path) {
   // It holds codes, and SQLite would make it for all to read.
   std::ignore = FileDescriptor(open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-  fDatabase = std::make_unique<SQLite::Database>(path, SQLite::OPEN_READWRITE, kBusyMs);
-  SQLite::Transaction transaction(*fDatabase, SQLite::TransactionBehavior::IMMEDIATE);
-  const int version = fDatabase->execAndGet("PRAGMA user_version").getInt();
+  auto database = std::make_unique<SQLite::Database>(path, SQLite::OPEN_READWRITE, kBusyMs);
+  SQLite::Transaction transaction(*database, SQLite::TransactionBehavior::IMMEDIATE);
+  const int version = database->execAndGet("PRAGMA user_version").getInt();
   if (version == 0) {
-    fDatabase->exec(kSchema);
+    database->exec(kSchema);
   } else if (version != kVersion) {
     throw std::runtime_error(
         fmt::format("its schema has version {}, and this build knows only {}; upgrade", version, kVersion));
   }
   transaction.commit();
-  fDatabase->exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  database->exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  return database;
 }
+
+// Whether its path no longer leads to the file that is open.
+bool HasMoved(const SQLite::Database& database) {
+  int hasMoved = 0;
+  database.check(sqlite3_file_control(database.getHandle(), "main", SQLITE_FCNTL_HAS_MOVED, &hasMoved));
+  return hasMoved != 0;
+}
+
+void ReopenIfMoved(std::unique_ptr<SQLite::Database>& database) {
+  if (!HasMoved(*database)) return;
+  const std::string path = database->getFilename();
+  database.reset();
+  database = Open(path);
+}
+
+int64_t CountWinners(const SQLite::Database& database, const RoundName& round) {
+  SQLite::Statement query(database, "SELECT count(*) FROM winners WHERE round_id = ?");
+  query.bind(1, round.id);
+  query.executeStep();
+  return query.getColumn(0).getInt64();
+}
+
+}  // namespace
+
+ArchiveFile::ArchiveFile(const std::string& path) : fDatabase(Open(path)) {}
 
 ArchiveFile::~ArchiveFile() = default;
 
 std::optional<std::string> ArchiveFile::Find(const std::string& name) {
+  ReopenIfMoved(fDatabase);
   SQLite::Statement query(*fDatabase, "SELECT id FROM rounds WHERE name = ? ORDER BY rowid DESC LIMIT 1");
   query.bind(1, name);
   return query.executeStep() ? std::optional(query.getColumn(0).getString()) : std::nullopt;
 }
 
 bool ArchiveFile::Has(const RoundName& round) {
+  ReopenIfMoved(fDatabase);
   SQLite::Statement query(*fDatabase, "SELECT 1 FROM rounds WHERE id = ?");
   query.bind(1, round.id);
   return query.executeStep();
@@ -70,6 +98,7 @@ bool ArchiveFile::Has(const RoundName& round) {
 
 int64_t ArchiveFile::AddWinners(const RoundName& round, const std::vector<std::string>& entries,
                                 int64_t count) {
+  ReopenIfMoved(fDatabase);
   SQLite::Transaction transaction(*fDatabase, SQLite::TransactionBehavior::IMMEDIATE);
   SQLite::Statement insert(*fDatabase, "INSERT OR REPLACE INTO winners VALUES (?, ?, ?, ?, ?, ?)");
   for (const std::string& entry : entries) {
@@ -91,6 +120,8 @@ void ArchiveFile::Commit(const RoundState& state, int64_t winners) {
         fmt::format("Redis has {} winners for {} codes that were given", winners, given));
   }
   const RoundName& round = state.round;
+  ReopenIfMoved(fDatabase);
+  if (CountWinners(*fDatabase, round) < winners) throw std::runtime_error(kMoved);
   SQLite::Transaction transaction(*fDatabase, SQLite::TransactionBehavior::IMMEDIATE);
   SQLite::Statement insertRound(*fDatabase, "INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)");
   Execute(insertRound, round.id, round.name, round.series, FormatTime(state.opensAt),
@@ -102,6 +133,9 @@ void ArchiveFile::Commit(const RoundState& state, int64_t winners) {
             own.visits_duplicate, own.visits_lost, own.visits_not_open, own.accounts_won, own.accounts_lost);
   }
   transaction.commit();
+  // So that the file is whole if it is moved without its log.
+  fDatabase->exec("PRAGMA wal_checkpoint(TRUNCATE)");
+  if (HasMoved(*fDatabase)) throw std::runtime_error(kMoved);
 }
 
 std::vector<ArchiveFile::Winner> ArchiveFile::ReadWinners(const std::string& id, int64_t skipped,

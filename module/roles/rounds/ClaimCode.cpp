@@ -54,12 +54,30 @@ class ClaimCode final : public RoleCall<Easy_ClaimCode_Params> {
       if (!reply.Ok()) return End(reply.GetStatus());
       const std::optional<RoundDesk::Outcome> outcome = fDesk->Settle(fRank, Account(), *reply);
       // If Redis has lost the round, its name may have another by now.
-      outcome ? Finish(Describe(*outcome)) : Run();
+      if (!outcome) return Run();
+      if (!reply->IsArray() || reply->Size() == 1) return Finish(Describe(*outcome));
+      fCode = outcome->code;
+      fWonIn = outcome->wonIn;
+      Confirm(Args::Of("confirm", Account(), (*reply)[0].Text()));
+    });
+  }
+
+  // The code is from a round of the series that needs a replica, and this round's batches wait for none.
+  void Confirm(const Args& win) {
+    RoundStore& store = fFeatures.rounds.store;
+    store.Find(View(GetParams().round), [this, &store, win](const Result<RoundState>& state) {
+      if (!state.Ok()) return End(state.GetStatus());
+      store.Advance(state->round, win, true, [this](const Result<RoundState>& confirmed) {
+        if (confirmed.Ok()) return Finish(Describe({Verdict::kDuplicate, fCode, fWonIn}));
+        // A failover has taken the win back.
+        confirmed.GetStatus().GetCode() == Status::kNotFound ? Run() : End(confirmed.GetStatus());
+      });
     });
   }
 
   RoundDesks::Desk fDesk;
   Rank fRank = kOrdinary;
+  std::string fCode, fWonIn;
 };
 
 }  // namespace

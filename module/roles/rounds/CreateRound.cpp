@@ -30,8 +30,8 @@ class CreateRound final : public RoleCall<Easy_CreateRound_Params> {
       kRoundField<Params>,
       EASY_FIELD(Params, opens_at, "An RFC 3339 time; now, if left out").Printable(64),
       EASY_FIELD(Params, closes_at, "An RFC 3339 time").Printable(64).Required(),
-      EASY_FIELD(Params, redeem_until, "An RFC 3339 time; a day after closes_at, if left out").Printable(64),
-      EASY_FIELD(Params, codes, "How many to generate for ordinary accounts").Range(0, kMaxCodes).Required(),
+      EASY_FIELD(Params, redeem_until, "An RFC 3339 time; a day after the close, if left out").Printable(64),
+      EASY_FIELD(Params, codes, "How many to generate for ordinary accounts").Range(0, kMaxCodes),
       EASY_FIELD(Params, reserved_codes, "How many to generate for allowed accounts").Range(0, kMaxCodes),
       EASY_FIELD(Params, imported_codes, "How many more for ordinary accounts will be imported")
           .Range(0, kMaxCodes),
@@ -101,7 +101,8 @@ Result<Args> CreateRound::Header() {
     Pack(cameras, At<Easy_RoundCamera>(round.cameras, index).channel);
   }
   return Args::Of("header", "opens_at", *opens, "closes_at", *closes, "redeem_until", *redeems, "size1",
-                  general, "size2", reserved, "cameras", cameras);
+                  general, "size2", reserved, "cameras", cameras, "redeeming",
+                  round.redeem_until.size > 0 ? 0 : kDefaultRedeemingMs);
 }
 
 void CreateRound::AddList(Rank rank, Easy_List accounts) {

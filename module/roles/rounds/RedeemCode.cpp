@@ -48,8 +48,9 @@ class RedeemCode final : public RoleCall<Easy_RedeemCode_Params> {
     fFeatures.rounds.store.ReadWin(
         fState->round, View(GetParams().account), [this](const Result<Reply>& win) {
           if (!win.Ok()) return End(win.GetStatus());
-          std::string_view wonIn = win->Text();
-          const std::string_view code = TakeLine(wonIn);
+          std::string_view held = win->Text();
+          const std::string_view code = TakeLine(held);
+          const std::string_view wonIn = TakeLine(held);
           const std::string_view given = View(GetParams().code);
           const bool isGood = code.size() == given.size() &&
                               CRYPTO_memcmp(code.data(), given.data(), code.size()) == 0 &&

@@ -77,7 +77,9 @@ std::optional<RoundDesk::Outcome> RoundDesk::Settle(Rank pool, std::string_view 
   Outcome outcome{Verdict::kWon, reply.Text()};
   if (reply.IsArray()) {
     std::string_view held = reply[0].Text();
-    outcome = {Verdict::kDuplicate, TakeLine(held), held != fRound.name ? held : ""};
+    const std::string_view code = TakeLine(held);
+    const std::string_view wonIn = TakeLine(held);
+    outcome = {Verdict::kDuplicate, code, wonIn != fRound.name ? wonIn : ""};
   } else if (!reply.IsText() && reply.Integer() == kGone) {
     fIsGone = true;
     fMemory.Forget();

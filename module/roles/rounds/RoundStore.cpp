@@ -21,7 +21,11 @@ Status NameRefusal(std::string_view name, std::string_view kind) {
                                          RoundStore::kMaxLiveRounds)};
 }
 
-Status ImportRefusal(std::string_view kind, int64_t number) {
+Status ChangeRefusal(std::string_view kind, int64_t number) {
+  if (kind == "evicts") {
+    return {Status::kNotSent,
+            "Redis may evict any key, and so codes and wins; set its maxmemory-policy to noeviction"};
+  }
   if (kind == "known")
     return {Status::kInvalid, fmt::format("codes[{}] is in the round already; none were imported", number)};
   if (kind == "too_many")
@@ -140,10 +144,16 @@ void RoundStore::Change(const Script& script, const RoundName& round, const Args
                         StateCallback done) {
   const RoundKeys keys(fServices.keys, round);
   Eval(script, keys.slot, keys.All(), args, needsReplica,
-       [round, askedAt = Now(), done = std::move(done)](const Result<Reply>& reply) {
+       [this, round, askedAt = Now(), done = std::move(done)](const Result<Reply>& reply) {
          if (!reply.Ok()) return done(reply.GetStatus());
          if (!reply->IsArray()) return done(NoSuchRound(round.name));
-         if (reply->Size() == 2) return done(ImportRefusal((*reply)[0].Text(), (*reply)[1].Integer()));
+         if (reply->Size() == 2) return done(ChangeRefusal((*reply)[0].Text(), (*reply)[1].Integer()));
+         if (reply->Field("stopped").Integer() == 1) {
+           fServices.log(LogLevel::kWarning,
+                         fmt::format("the round {} is closed for good, as its Redis has restarted or changed "
+                                     "and may have lost wins; run Redis with appendonly yes",
+                                     round.name));
+         }
          done(RoundState(round, *reply, askedAt));
        });
 }

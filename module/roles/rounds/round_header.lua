@@ -8,7 +8,8 @@ local LOSERS, LOSER_SKETCHES = {KEYS[7], KEYS[8], KEYS[9]}, {KEYS[10], KEYS[11],
 local WINNERS, LOG, MEMBERS = KEYS[13], KEYS[14], KEYS[15]
 local EXACT_LOSERS = 100000
 local FIELDS = {'layout', 'state', 'opens_at', 'closes_at', 'redeem_until', 'needs_replica', 'cameras', 'size1',
-  'size2', 'loaded1', 'loaded2', 'lists', 'log_from', 'log_to', 'closed_at', 'archived_at', 'fence', 'counts'}
+  'size2', 'loaded1', 'loaded2', 'lists', 'log_from', 'log_to', 'closed_at', 'archived_at', 'fence', 'counts',
+  'redeeming', 'run_id'}
 
 local time = call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
@@ -19,6 +20,10 @@ if round.layout and round.layout ~= '1' then return redis.error_reply('ERR a new
 local function set(field, value)
   round[field] = type(value) == 'number' and string.format('%d', value) or value
   call('HSET', HEADER, field, round[field])
+end
+
+local function info(section, field)
+  return string.match(call('INFO', section), '\n' .. field .. ':(%S+)')
 end
 
 local function is_loaded()
