@@ -13,4 +13,4 @@ add_dependencies(streaming_stub EasyRedisModule)
 
 install(TARGETS streaming_stub DESTINATION bin)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/conf/ DESTINATION ${CMAKE_INSTALL_DATADIR}/easyredis/conf
-        FILES_MATCHING PATTERN "*.yaml" PATTERN state EXCLUDE)
+        FILES_MATCHING PATTERN "*.yaml" PATTERN "*.conf" PATTERN state EXCLUDE)

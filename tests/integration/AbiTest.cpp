@@ -288,7 +288,7 @@ TEST_F(AbiTest, ACProgramNeedsOnlyTheInstalledHeaders) {
     EXPECT_EQ(program.Wait(), 0) << command.front() << ": " << program.Errors();
     return program.Output();
   };
-  run({EASY_CMAKE, "--install", EASY_BUILD_DIR, "--prefix", prefix.Path()});
+  run({EASY_CMAKE, "--install", EASY_BUILD_DIR, "--component", "module", "--prefix", prefix.Path()});
   std::map<std::string, std::filesystem::path> installed;
   for (const auto& file : std::filesystem::recursive_directory_iterator(prefix.Path())) {
     installed[file.path().filename()] = file.path();
