@@ -204,9 +204,13 @@ TEST_F(AbiTest, MemoryAnswersHeartbeatsAndHotLookupsOnTheCallersThread) {
 
 TEST_F(AbiTest, AChainOfCallbacksThatMemoryAnswersDoesNotGrowTheStack) {
   LoadedModule& module = Start();
-  std::atomic<int> left = 50'000;
-  const LoadedModule::Done next = [&](const Easy_Outcome&) {
-    if (--left > 0) module.SetDevice({"cam", "s"}, next);
+  std::atomic<int> left = 1000;
+  std::atomic<int> depth = 0;
+  const LoadedModule::Done next = [&](const Easy_Outcome& outcome) {
+    if (outcome.error != QTSS_NoErr || --left == 0) return;
+    ++depth;
+    module.SetDevice({"cam", "s"}, next);
+    EXPECT_LT(depth--, 100);
   };
   module.SetDevice({"cam", "s"}, next);
   EXPECT_EVENTUALLY(left == 0);
