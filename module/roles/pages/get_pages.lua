@@ -19,7 +19,8 @@ local function get(key, lease, build_ms, is_forced)
   -- The builders that were taken over may still finish, or a page that is slow to build would never be stored.
   local earlier = page[4] and page[6] and ' ' .. page[4] .. '@' .. page[6] or ''
   earlier = is_forced and '' or string.sub((page[7] or '') .. earlier, -1000)
-  call('HSET', key, 'Lease', lease, 'LeasedAt', whole(now), 'LeaseUntil', whole(now + build_ms), 'Earlier', earlier)
+  call('HSET', key, 'Lease', lease, 'LeasedAt', whole(now), 'LeaseUntil', whole(now + build_ms),
+       'Earlier', earlier)
   if call('PTTL', key) < build_ms + LATENESS then call('PEXPIRE', key, build_ms + LATENESS) end
   return 1, body, fresh, build_ms
 end
