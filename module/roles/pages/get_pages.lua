@@ -7,7 +7,8 @@
 local LATENESS = 60000
 
 local function get(key, lease, build_ms, is_forced)
-  local page = redis.pcall('HMGET', key, 'Body', 'FreshUntil', 'StaleUntil', 'Lease', 'LeaseUntil', 'LeasedAt', 'Earlier')
+  local page =
+    redis.pcall('HMGET', key, 'Body', 'FreshUntil', 'StaleUntil', 'Lease', 'LeaseUntil', 'LeasedAt', 'Earlier')
   if page.err then
     call('DEL', key)
     page = {}
