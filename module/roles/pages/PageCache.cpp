@@ -68,7 +68,7 @@ TimePoint PageCache::RingAlarms() {
 void PageCache::Ask(const std::string& key, Queue& queue) {
   queue.alarm = TimePoint::max();
   queue.asking = std::exchange(queue.waiting, {});
-  std::ranges::stable_partition(queue.asking, &Reader::wantsRefresh);
+  std::stable_partition(queue.asking.begin(), queue.asking.end(), std::mem_fn(&Reader::wantsRefresh));
   const Reader& first = queue.asking.front();
   const std::string lease = fServices.identity.writer + std::to_string(++fLeases);
   const TimePoint askedAt = Now();
