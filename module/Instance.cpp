@@ -197,6 +197,7 @@ void Instance::Shutdown() {
   AwaitOnThread(std::chrono::minutes(2), isIdle);
   fThread.Invoke([] {});  // lets the killed handlers close their sockets
   fThread.Stop();
+  features.router.Close();  // what was sent in the last moment must fail while its senders exist
   features.nodes.GetDrains().Close();
   features.access.Revoked().Close();
   fStateLock = {};

@@ -26,7 +26,7 @@ void ListCameras(const Module& module, Json query, Json cameras, std::function<v
              if (page.error != QTSS_NoErr) return done(std::move(page));
              for (Json& camera : page.result["cameras"]) cameras.push_back(std::move(camera));
              query["cursor"] = page.result["next_cursor"];
-             if (query["cursor"] == "") return done({.result = std::move(cameras)});
+             if (query["cursor"].get<std::string>().empty()) return done({.result = std::move(cameras)});
              ListCameras(module, std::move(query), std::move(cameras), std::move(done));
            });
 }

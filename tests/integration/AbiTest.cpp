@@ -257,6 +257,20 @@ TEST_F(AbiTest, ShutdownCompletesEveryCallWhileOthersStillDispatch) {
   EXPECT_THAT(Redis().Keys("Device:*"), IsEmpty());
 }
 
+TEST_F(AbiTest, AStopWithAFleetOnAFrozenRedisCompletesEveryCall) {
+  LoadedModule module(Redis().Yaml());
+  module.AwaitReady();
+  RegisterAll(module, Serials(10000));
+  Ledger ledger;
+  Server().Freeze();
+  {
+    const Traffic traffic(200, [&](int i) { module.SetDevice({std::to_string(i)}, ledger.Next()); });
+    ASSERT_EVENTUALLY(ledger.Pending() > 10);
+    ASSERT_OK(module.Shutdown());
+  }
+  EXPECT_EQ(ledger.Pending(), 0u);
+}
+
 TEST_F(AbiTest, AStateFolderKeepsTheNodesIdAndItsDrains) {
   const TempDir state;
   LoadedModule& before = Start("", {.stateDir = state.Path()});

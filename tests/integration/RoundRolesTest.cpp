@@ -13,7 +13,7 @@ class RoundRolesTest : public RoleTest {
   // A round's keys stay until it retires, and its header and name for good.
   void TearDown() override {
     EXPECT_THAT(KeysWithoutTtl(Redis()), Each(testing::StartsWith("Round")));
-    ModuleTest::TearDown();
+    RoleTest::TearDown();
   }
 
   LoadedModule& StartArchiving(const std::string& settings = "") {

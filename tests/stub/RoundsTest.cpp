@@ -103,7 +103,7 @@ class StampedeTest : public TopologyTest {
       Words unanswered;
       for (size_t index = 0; index < accounts.size(); ++index) {
         const Answer<Claim>& answer = answers[index];
-        if (answer == QTSS_NotConnected || answer == Easy_OutcomeUnknown) {
+        if (answer.error == QTSS_NotConnected || answer.error == Easy_OutcomeUnknown) {
           unanswered.push_back(accounts[index]);
           continue;
         }

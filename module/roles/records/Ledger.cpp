@@ -116,6 +116,8 @@ void Ledger::Supersede(Lease& lease) {
 }
 
 TimePoint Ledger::StartUpkeep() {
+  // There is no master before the Sentinels have answered, and after Shutdown.
+  if (fServices.router.Shards().empty()) return Now() + kPauseAfterFailure;
   StartUpkeep(fFirstTries);
   if (Now() < fPausedUntil) return fPausedUntil;
   StartUpkeep(fRetries);
