@@ -13,7 +13,7 @@ class RoundRolesTest : public RoleTest {
   // A round's keys stay until it retires, and its header and name for good.
   void TearDown() override {
     EXPECT_THAT(KeysWithoutTtl(Redis()), Each(testing::StartsWith("Round")));
-    RoleTest::TearDown();
+    ModuleTest::TearDown();  // NOLINT(bugprone-parent-virtual-call): RoleTest's would ask a TTL of them
   }
 
   LoadedModule& StartArchiving(const std::string& settings = "") {
