@@ -91,16 +91,18 @@ TEST_P(RoleTest, TwoWorkersCheckEverySiteAndALargeOne) {
 class DeadWorkerTest : public ModuleTest {
  protected:
   void LeaveChecksWithADeadWorker(const Words& sites) {
-    LoadedModule& doomed = StartWith(RedisYaml(Proxy().Url(), kLongTimeout));
+    // They are queued by a node that may take none, as the worker's own calls would be cut with its link.
+    Server().Run({"ACL", "SETUSER", "queuer", "on", ">s", "~*", "&*", "+@all", "-xautoclaim"});
+    LoadedModule& queuer = StartWith(Redis().Yaml(kLongTimeout + ", username: queuer, password: s"));
+    for (const std::string& site : sites) ASSERT_TRUE(CheckHealth(queuer, site, {{Text("gone"), 1}}).value);
+    ASSERT_OK(queuer.Shutdown());
+
     Proxy().SetRule([](FaultProxy::Chunk& chunk) {
       if (!chunk.toServer || !chunk.Has("{Health}:Site:")) return;
       chunk.bytes.clear();
       chunk.cut = true;
     });
-    for (const std::string& site : sites) {
-      const Cameras cameras = {{Text("gone"), 1}};
-      ASSERT_EVENTUALLY(CheckHealth(doomed, site, cameras).value);  // it may share a link that is cut
-    }
+    LoadedModule& doomed = Load(RedisYaml(Proxy().Url(), kLongTimeout));
     ASSERT_EVENTUALLY(Redis().Run({"XPENDING", kQueue, "workers"}).items.at(0).integer > 0);
     ASSERT_OK(doomed.Shutdown());
     ASSERT_THAT(Redis().Keys("{Health}:Site:*"), IsEmpty());
