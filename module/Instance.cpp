@@ -32,7 +32,15 @@ constexpr int kCallsBetweenSpinTrials = 256;
 // Its place in the catalogue, or the catalogue's size.
 size_t FindRole(QTSS_Role code) {
   static_assert(kRoles.size() <= CallLog::kMaxRoles);
-  return std::ranges::find(kRoles, code, [](const Role* role) { return role->info.code; }) - kRoles.begin();
+  return std::ranges::find(kRoles, code & ~EASY_UNCOUNTED, [](const Role* role) { return role->info.code; }) -
+         kRoles.begin();
+}
+
+// Tells whether the call is still to complete.
+bool Submit(Dispatcher& dispatcher, QTSS_Role code, size_t role, Easy_Text client, const void* params,
+            const Responder& responder, Waiter* waiter = nullptr) {
+  if ((code & EASY_UNCOUNTED) != 0) return dispatcher.Dispatch(*kRoles[role], params, responder, waiter);
+  return dispatcher.DispatchCounted(*kRoles[role], role, client, params, responder, waiter);
 }
 
 QTSS_Register_Result Describe() {
@@ -90,7 +98,7 @@ void Instance::DispatchFor(Easy_Text client, QTSS_Role code, const void* params,
   const size_t role = FindRole(code);
   if (role == kRoles.size()) return RunLifecycle(code, params, responder);
   if (Features* features = Running(responder)) {
-    features->dispatcher.DispatchCounted(*kRoles[role], role, client, params, responder);
+    Submit(features->dispatcher, code, role, client, params, responder);
   }
 }
 
@@ -102,8 +110,7 @@ void Instance::CallAndWait(QTSS_Role code, const void* params, const Responder& 
   if (role == kRoles.size()) return RunLifecycle(code, params, responder);
   Features* features = Running(responder);
   Waiter waiter;
-  if (features == nullptr ||
-      !features->dispatcher.DispatchCounted(*kRoles[role], role, {}, params, responder, &waiter)) {
+  if (features == nullptr || !Submit(features->dispatcher, code, role, {}, params, responder, &waiter)) {
     return;
   }
   const int credit = fSpinCredit.load(std::memory_order_relaxed);

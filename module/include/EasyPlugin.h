@@ -28,6 +28,9 @@ extern "C" {
 
 #define EASY_FOURCC(a, b, c, d) (((a) << 24) | ((b) << 16) | ((c) << 8) | (d))
 
+/* Add it to a role's code to keep a call out of the statistics, as a monitor does with its own. */
+#define EASY_UNCOUNTED 0x80000000u
+
 typedef uint32_t QTSS_Role;
 typedef int32_t QTSS_Error;
 

@@ -4,6 +4,7 @@
 #define EASY_REDIS_MODULE_H
 
 #include "EasyDeviceCommands.h"
+#include "EasyFleet.h"
 #include "EasyHealth.h"
 #include "EasyLifecycle.h"
 #include "EasyLocks.h"
@@ -108,6 +109,8 @@ typedef struct Easy_ListDevices_Params {
   uint32_t size;
   Easy_Text cursor;
   int64_t limit;
+  Easy_Text prefix;   /* of the serial */
+  Easy_Text contains; /* in the serial, name or tag, whatever the case of its ASCII letters */
 } Easy_ListDevices_Params;
 
 typedef struct Easy_ListDevices_Result {

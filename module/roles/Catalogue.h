@@ -10,7 +10,7 @@
 namespace easy {
 
 extern const Role kSetDeviceRole, kDelDeviceRole, kGetDeviceRole, kListDevicesRole, kGetAssociatedCmsRole;
-extern const Role kGetAssociatedDarwinRole, kUpdateStreamInfoRole;
+extern const Role kGetAssociatedDarwinRole, kUpdateStreamInfoRole, kListStreamsRole, kListControlNodesRole;
 extern const Role kIssueTokenRole, kCheckTokenRole, kEndViewRole, kRevokeViewerRole, kListViewsRole;
 extern const Role kListCamerasRole, kOpenCameraRole, kGetCameraSourceRole, kReportCameraStartRole;
 extern const Role kAllowPushRole, kCheckPushRole, kDelMediaNodeRole;
@@ -38,6 +38,8 @@ inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole,
                                       &kDelMediaNodeRole,
                                       &kListMediaNodesRole,
                                       &kDrainMediaNodeRole,
+                                      &kListStreamsRole,
+                                      &kListControlNodesRole,
                                       &kCheckTokenRole,
                                       &kIssueTokenRole,
                                       &kEndViewRole,

@@ -45,6 +45,7 @@ class Keys {
   std::string Drains() const { return Join({"Drains"}); }
   std::string Reservation(std::string_view liveKey) const { return Of("{Placement}:", Bare(liveKey)); }
   std::string Reservations(std::string_view node) const { return Of("{Placement}:Node:", node); }
+  std::string StreamIndex(std::string_view part) const { return Of("{Streams}:", part); }
   std::string Revoked() const { return Join({"Revoked"}); }
   std::string Views() const { return Join({"Views"}); }
   std::string Watching(std::string_view viewer) const { return Of("Watching:", viewer); }

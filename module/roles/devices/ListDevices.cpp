@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <set>
 
 #include "module/roles/Features.h"
+#include "module/roles/NameRange.h"
 #include "module/roles/devices/DeviceFields.h"
 
 namespace easy {
@@ -11,6 +13,16 @@ constexpr size_t kFirstReads = 8;
 constexpr size_t kMostReads = 64;
 // A page ends early past this many bytes of records, as its host turns it to JSON on the module's thread.
 constexpr size_t kPageBytes = size_t{512} * 1024;
+// A search by content takes this many names from the indexes at a time, and ends its page past that many.
+constexpr size_t kSearchedAtOnce = 512;
+constexpr size_t kMostSearched = 2048;
+
+bool Contains(Easy_Text text, std::string_view part) {
+  const auto fold = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
+  const std::string_view whole = View(text);
+  return std::search(whole.begin(), whole.end(), part.begin(), part.end(),
+                     [fold](char left, char right) { return fold(left) == fold(right); }) != whole.end();
+}
 
 // Merges the indexes of the nodes that are alive, and checks each name against its record. It looks
 // one device beyond the page, so that the last page is known to be the last.
@@ -20,13 +32,17 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
   using Page = Easy_ListDevices_Result;
   static constexpr Easy_Field kParams[] = {
       EASY_FIELD(Params, cursor, "The next_cursor of the page before").Range(0, 128),
-      EASY_FIELD(Params, limit, "The most devices to give").Range(1, 1000).Fallback(kDefaultLimit)};
+      EASY_FIELD(Params, limit, "The most devices to give").Range(1, 1000).Fallback(kDefaultLimit),
+      EASY_FIELD(Params, prefix, "Only those whose serial begins so").Range(0, 128),
+      EASY_FIELD(Params, contains, "Only those with this in their serial, name or tag. A page may be empty")
+          .Range(0, 128)};
   static constexpr Easy_Field kResult[] = {
       EASY_FIELD(Page, devices, "In the byte order of their serials").Items(kDeviceShape),
       EASY_FIELD(Page, next_cursor, "Empty at the end. A short page is not the end")};
 
   void Run() override {
     fLimit = GetParams().limit != 0 ? GetParams().limit : kDefaultLimit;
+    fBatch = IsSearch() ? kSearchedAtOnce : fLimit;
     fExamined = View(GetParams().cursor);
     fEnough = Deadline() - fFeatures.settings.redis.timeout / 2;
     fFeatures.nodes.DoubtAll();
@@ -35,6 +51,16 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
   }
 
  private:
+  bool IsSearch() const { return GetParams().contains.size > 0; }
+
+  bool IsWanted(const DeviceRecord& record) const {
+    if (!IsSearch()) return true;
+    std::vector<Easy_Channel> channels;
+    const Easy_Device device = record.Describe(channels);
+    const std::string_view part = View(GetParams().contains);
+    return Contains(device.serial, part) || Contains(device.name, part) || Contains(device.tag, part);
+  }
+
   void ReadIndexes() {
     std::set<std::string> writers{fFeatures.identity.writer};
     for (const Node* node : fFeatures.nodes.ControlNodes()) {
@@ -43,14 +69,14 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
     const Gather indexes(writers.size(), [this](const Status& status) {
       if (!status.Ok()) return End(status);
       // Only so far is the merge sure to have missed nothing.
-      fIsExhausted = fSerials.size() <= fLimit;
-      while (fSerials.size() > fLimit + 1) fSerials.erase(std::prev(fSerials.end()));
+      fIsExhausted = fSerials.size() <= fBatch;
+      while (fSerials.size() > fBatch + 1) fSerials.erase(std::prev(fSerials.end()));
       Continue();
     });
     for (const std::string& writer : writers) {
       const std::string key = fFeatures.keys.DeviceIndex(writer);
-      Args range = Args::Of("ZRANGE", key, "(" + fExamined, "+", "BYLEX", "LIMIT", 0,
-                            static_cast<int64_t>(fLimit + 1));
+      Args range = Args::Of("ZRANGE", key, NameRange(View(GetParams().prefix), fExamined), "BYLEX", "LIMIT",
+                            0, static_cast<int64_t>(fBatch + 1));
       fFeatures.router.Send(key, std::move(range), Deadline(), [this, indexes](const Result<Reply>& serials) {
         for (size_t index = 0; serials.Ok() && index < serials->Size(); ++index)
           fSerials.emplace((*serials)[index].Text());
@@ -69,14 +95,14 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
       return Answer(fDevices.back().Serial());
     }
     if (fSerials.empty() && fIsExhausted) return Answer("");
-    if (fExamined != View(GetParams().cursor) && (fBytes >= kPageBytes || Now() >= fEnough))
-      return Answer(fExamined);
+    const bool isSpent = fBytes >= kPageBytes || fOnline >= kMostSearched || Now() >= fEnough;
+    if (isSpent && fExamined != View(GetParams().cursor)) return Answer(fExamined);
     fSerials.empty() ? ReadIndexes() : ReadRecords();
   }
 
   void ReadRecords() {
     // As many as would fill the page, going by those so far.
-    const size_t room = fDevices.empty() ? kFirstReads : 1 + kPageBytes * fDevices.size() / (fBytes + 1);
+    const size_t room = fOnline == 0 ? kFirstReads : 1 + kPageBytes * fOnline / (fBytes + 1);
     const size_t count = std::min({room, kMostReads, fSerials.size()});
     const Gather reads(count, [this](const Status& status) {
       std::ranges::sort(fDevices, {}, &DeviceRecord::Serial);
@@ -87,7 +113,8 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
       fFeatures.devices.Read(fExamined, Deadline(), [this, reads](Result<DeviceRecord> record) {
         if (record.Ok() && !record->Writer().empty() && fFeatures.devices.NodeOf(*record)) {
           fBytes += record->Bytes();
-          fDevices.push_back(std::move(*record));
+          ++fOnline;
+          if (IsWanted(*record)) fDevices.push_back(std::move(*record));
         }
         reads.Arrive(record.GetStatus().GetCode() == Status::kNotFound ? Status() : record.GetStatus());
       });
@@ -102,12 +129,14 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
   }
 
   size_t fLimit = 0;
+  size_t fBatch = 0;  // of names from the indexes
   TimePoint fEnough;  // a page that is not full by now goes out short
   std::string fExamined;
   std::set<std::string> fSerials;  // to examine next
   bool fIsExhausted = false;       // the indexes have none beyond those
   std::vector<DeviceRecord> fDevices;
-  size_t fBytes = 0;
+  size_t fOnline = 0;  // of those examined, wanted or not
+  size_t fBytes = 0;   // of their records
 };
 
 }  // namespace

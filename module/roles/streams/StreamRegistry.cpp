@@ -15,7 +15,9 @@ StreamRegistry::StreamRegistry(Services& services, NodeTable& nodes, Placement& 
                .otherFields = Args::Of("Output", "Bitrate"),
                .ttl = services.settings.streamTtl,
                .isAlive = [&nodes](std::string_view node) { return nodes.FindMediaNode(node) != nullptr; }}),
-      fReader(services.router, Args::Of(kHolderField)) {
+      fReader(services.router, Args::Of(kHolderField)),
+      fWholeReader(services.router, Args::Of(kHolderField, "Output", "Bitrate")),
+      fIndex(services) {
   services.router.Observe(*this);
   Reconfigure();
 }
@@ -25,9 +27,11 @@ void StreamRegistry::Update(const Call& call, const Easy_StreamInfo_Params& stre
   const std::string_view node = View(stream.node);
   const std::string session =
       stream.publisher.size == 0 ? "" : std::string(node).append("/").append(View(stream.publisher));
-  const auto finish = [this, &call, node, isLive = stream.live, done = std::move(done)](const Status& status,
-                                                                                        bool isNews) {
+  const auto finish = [this, &call, node, isLive = stream.live, viewers = stream.viewers,
+                       done = std::move(done)](const Status& status, bool isNews) {
     fCache.Evict(call.KeyHash());
+    if (isLive && status.Ok()) fIndex.NoteLive(call.Key(), node, viewers);
+    if (!isLive && isNews) fIndex.NoteEnded(call.Key(), node);
     if (!isNews) return done(status);
     const ReplyCallback told = [done](const Result<Reply>&) { done({}); };
     if (isLive) return fPlacement.OnArrived(call.Key(), node, call.Deadline(), told);

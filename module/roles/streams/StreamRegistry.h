@@ -4,6 +4,7 @@
 #include "module/core/LocalCache.h"
 #include "module/roles/records/Ledger.h"
 #include "module/roles/streams/Placement.h"
+#include "module/roles/streams/StreamIndex.h"
 
 namespace easy {
 
@@ -24,6 +25,12 @@ class StreamRegistry final : private RedisObserver {
     fReader.Read(key, deadline, std::move(done));
   }
 
+  // The same, followed by its viewers and its bitrate.
+  void ReadWhole(std::string_view key, TimePoint deadline, ReplyCallback done) {
+    fWholeReader.Read(key, deadline, std::move(done));
+  }
+  StreamIndex& Index() { return fIndex; }
+
   // The live node of a live stream, if memory knows and would have heard of a change.
   Address Recall(std::string_view key, uint64_t keyHash);
   Ticket TicketFor(uint64_t keyHash) const { return fCache.TicketFor(keyHash); }
@@ -39,6 +46,8 @@ class StreamRegistry final : private RedisObserver {
   Placement& fPlacement;
   Ledger fLedger;
   RecordReader fReader;
+  RecordReader fWholeReader;
+  StreamIndex fIndex;
   LocalCache<Address> fCache;
 };
 
