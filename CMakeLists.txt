@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(EasyRedisModule VERSION 0.1.0 LANGUAGES C CXX)
+project(EasyRedisModule VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Keeps a streaming server's cameras, streams and viewers in Redis")
 
 option(EASY_TESTS "Build the tests" OFF)
 option(EASY_BENCHMARKS "Build the benchmarks" OFF)
@@ -19,7 +20,6 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # The build tree mirrors an installation, so the host finds its module the same way in both.
-include(GNUInstallDirs)
 set(EASY_MODULE_DIR lib/easyredis)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${EASY_MODULE_DIR})

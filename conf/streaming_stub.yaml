@@ -11,6 +11,8 @@ state_dir: state
 
 # debug, info, warning or error. The log goes to standard error.
 log_level: info
+# text, or json for one object a line.
+log_format: text
 
 api:
   # Plain HTTP: put a TLS proxy in front before it leaves a network that you trust.

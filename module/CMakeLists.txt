@@ -30,5 +30,4 @@ target_link_libraries(EasyRedisModule PRIVATE easy_roles)
 target_link_options(EasyRedisModule PRIVATE LINKER:-z,nodelete
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-install(TARGETS EasyRedisModule DESTINATION ${EASY_MODULE_DIR} COMPONENT module)
-install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/easyredis COMPONENT module)
+add_subdirectory(package)

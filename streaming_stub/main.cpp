@@ -3,6 +3,7 @@
 #include "os/ConfigText.h"
 
 #include "streaming_stub/api/CallCommand.h"
+#include "streaming_stub/api/RoleReference.h"
 #include "streaming_stub/host/Server.h"
 #include "streaming_stub/simulator/SimulateCommand.h"
 #include "streaming_stub/video/Video.h"
@@ -26,10 +27,11 @@ int Fail(int exitStatus, std::string_view message) {
   return exitStatus;
 }
 
-int Finish(const Status& status) {
-  if (status.Ok()) return 0;
-  return Fail(status.GetCode() == Status::kInvalid ? kMistake : kFailure, status.Message());
+int ExitStatusOf(const Status& failure) {
+  return failure.GetCode() == Status::kInvalid ? kMistake : kFailure;
 }
+
+int Finish(const Status& status) { return status.Ok() ? 0 : Fail(ExitStatusOf(status), status.Message()); }
 
 void AddDuration(CLI::App& command, const char* name, Milliseconds& value, const char* help) {
   const auto read = [name, &value](const std::string& text) {
@@ -81,6 +83,7 @@ void Describe(CLI::App& app, Options& options) {
   call->add_option("role", options.role, "Such as ListDevices")->type_name("ROLE");
   call->add_option("fields", options.fields, "Such as serial=gate; write a list as JSON, or as @FILE")
       ->type_name("FIELD=VALUE");
+  app.add_subcommand("roles", "Print every role with its fields and limits, as Markdown");
   add("node-config", "Print the whole MediaMTX configuration for one of media_nodes")
       ->add_option("name", options.node, "The media node's name")
       ->type_name("NAME")
@@ -105,6 +108,16 @@ int PrintNodeConfig(const Settings& settings, const Options& options) {
   return Finish(text.GetStatus());
 }
 
+// Whoever reads the log as JSON gets the reason for a failed start as JSON too.
+int Serve(Module& module, const Settings& settings) {
+  ConfigureLog(settings.log);
+  const Result<ModulePrefs> prefs = module.CheckPrefs(settings);
+  const Status status = prefs.Ok() ? Server(settings, module).Serve(*prefs) : prefs.GetStatus();
+  if (status.Ok() || !settings.log.isJson) return Finish(status);
+  LogLine(Level::kError, status.Message());
+  return ExitStatusOf(status);
+}
+
 int Run(const std::string& command, const Options& options) {
   StartLog();
   const Result<Settings> settings = Settings::Load(options.file);
@@ -115,10 +128,14 @@ int Run(const std::string& command, const Options& options) {
   if (!loaded.Ok()) return Finish(loaded.GetStatus());
   Module& module = **loaded;
   if (command == "call") return Call(module, *settings, options);
+  if (command == "serve") return Serve(module, *settings);
+  if (command == "roles") {
+    fmt::print("{}", RoleReference(module));
+    return 0;
+  }
 
   const Result<ModulePrefs> prefs = module.CheckPrefs(*settings);
   if (!prefs.Ok()) return Fail(kMistake, prefs.GetStatus().Message());
-  if (command == "serve") return Finish(Server(*settings, module).Serve(*prefs));
   fmt::print("{} is good\n", options.file);
   return 0;
 }

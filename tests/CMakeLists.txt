@@ -36,14 +36,10 @@ easy_test(unit_tests unit LABEL sanitize easy_roles)
 easy_test(integration_tests integration LABEL sanitize)
 easy_test(fault_tests faults LABEL slow)
 
-# One test installs this build, and compiles a C host against it.
-set_property(SOURCE integration/AbiTest.cpp PROPERTY COMPILE_DEFINITIONS EASY_CMAKE="${CMAKE_COMMAND}"
-             EASY_BUILD_DIR="${PROJECT_BINARY_DIR}" EASY_C_COMPILER="${CMAKE_C_COMPILER}"
-             EASY_SANITIZE="${EASY_SANITIZE}")
-
 if(EASY_TESTS)
   add_subdirectory(stub)
   add_subdirectory(fuzz)
+  add_subdirectory(package)
 endif()
 if(EASY_BENCHMARKS)
   add_subdirectory(bench)

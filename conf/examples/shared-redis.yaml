@@ -1,4 +1,4 @@
-# One of several nodes on one Redis. Give each node its own address, and all the same token.
+# One of several nodes on one Redis. Give each node its own address, and all the same secrets.
 state_dir: /var/lib/streaming_stub
 advertise: 192.0.2.10
 api:
@@ -12,3 +12,5 @@ modules:
     redis:
       url: redis://192.0.2.5:6379/0
       password: ${REDIS_PASSWORD}
+    viewing:
+      token_key: ${TOKEN_KEY}

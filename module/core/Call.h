@@ -10,6 +10,7 @@
 
 namespace easy {
 
+class CallMeter;
 class Dispatcher;
 class Waiter;
 
@@ -64,7 +65,8 @@ class Call {
   bool fWrites = false;
   bool fIsHosts = false;
   bool fIsCacheHit = false;
-  const char* fCountedAs = nullptr;
+  const char* fRoleName = nullptr;
+  CallMeter* fMeter = nullptr;  // null for a call that is not counted
   std::string fClient;
   OSQueueElem<Call> fElem{this};
 };

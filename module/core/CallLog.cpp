@@ -15,15 +15,15 @@ void CallLog::Configure(bool isEnabled, Milliseconds slowCall) {
   fIsEnabled = isEnabled;
 }
 
-void CallLog::CountElsewhere(std::thread::id self, size_t role) {
+void CallLog::CountElsewhere(std::thread::id self, size_t column) {
   for (size_t step = 0; step < kLanesTried; ++step) {
     Lane& lane = fLanes[(FirstLaneOf(self) + step) % fLanes.size()];
     std::thread::id owner = lane.owner.load(std::memory_order_relaxed);
     if (owner == self || (owner == std::thread::id() && lane.owner.compare_exchange_strong(owner, self))) {
-      return lane.Count(role);
+      return lane.Count(column);
     }
   }
-  fSharedLane.hits[role].fetch_add(1, std::memory_order_relaxed);
+  fSharedLane.hits[column].fetch_add(1, std::memory_order_relaxed);
 }
 
 void CallLog::RecordForHost(std::string_view api, Entry entry) {
@@ -44,9 +44,9 @@ void CallLog::Add(std::string_view api, Entry entry, size_t mostApis) {
   (place < tally.latest.size() ? tally.latest[place] : tally.latest.emplace_back()) = std::move(entry);
 }
 
-int64_t CallLog::Hits(size_t role) const {
-  int64_t hits = fSharedLane.hits[role].load(std::memory_order_relaxed);
-  for (const Lane& lane : fLanes) hits += lane.hits[role].load(std::memory_order_relaxed);
+int64_t CallLog::Sum(size_t column) const {
+  int64_t hits = fSharedLane.hits[column].load(std::memory_order_relaxed);
+  for (const Lane& lane : fLanes) hits += lane.hits[column].load(std::memory_order_relaxed);
   return hits;
 }
 

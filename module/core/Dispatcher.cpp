@@ -46,29 +46,39 @@ Dispatcher::Dispatcher(EventThread& thread, Features& features, const Settings& 
 // A call that ends here is timed only if it has a client to show for it.
 bool Dispatcher::DispatchCounted(const Role& role, size_t place, Easy_Text client, const void* params,
                                  const Responder& responder, Waiter* waiter) {
-  if (!role.isCounted || !fCallLog.IsEnabled()) return Dispatch(role, params, responder, waiter);
-  const std::string_view name =
-      client.data != nullptr ? View(client).substr(0, CallLog::kMaxClientBytes) : "";
-  if (name.empty()) {
-    if (Take(role, params, responder, waiter, role.info.name, {})) return true;
-    responder.hasFailed ? Record(role.info.name, {}, Now(), true, false) : fCallLog.CountHit(place);
-    return false;
+  if (!role.isCounted) return Dispatch(role, params, responder, waiter);
+  const bool isLogged = fCallLog.IsEnabled();
+  CallMeter& meter = fMeters[place];
+  if (!isLogged || client.data == nullptr || client.size == 0) {
+    if (Take(role, params, responder, waiter, &meter, {})) return true;
+    if (responder.failedWith == QTSS_NoErr) {
+      fCallLog.CountHit(place, isLogged);
+      return false;
+    }
+    Record(role.info.name, {}, Now(), true, false);
+  } else {
+    // The callback may end the life of the host's copy.
+    std::string kept(View(client).substr(0, CallLog::kMaxClientBytes));
+    const TimePoint arrival = Now();
+    if (Take(role, params, responder, waiter, &meter, kept)) return true;
+    const bool failed = responder.failedWith != QTSS_NoErr;
+    Record(role.info.name, std::move(kept), arrival, failed, !failed);
   }
-  std::string kept(name);  // the callback may end the life of the host's copy
-  const TimePoint arrival = Now();
-  if (Take(role, params, responder, waiter, role.info.name, kept)) return true;
-  Record(role.info.name, std::move(kept), arrival, responder.hasFailed, !responder.hasFailed);
+  responder.failedWith == QTSS_NoErr ? fCallLog.CountHit(place, false)
+                                     : meter.CountRefusal(responder.failedWith);
   return false;
 }
 
-void Dispatcher::Record(const char* role, std::string client, TimePoint arrival, bool failed, bool cached) {
+TimePoint::duration Dispatcher::Record(const char* role, std::string client, TimePoint arrival, bool failed,
+                                       bool cached) {
   const TimePoint now = Now();
   const auto duration = std::chrono::duration_cast<std::chrono::microseconds>(now - arrival);
-  fCallLog.Record(role, {now, duration, failed, cached, std::move(client)});
+  if (fCallLog.IsEnabled()) fCallLog.Record(role, {now, duration, failed, cached, std::move(client)});
+  return now - arrival;
 }
 
 bool Dispatcher::Take(const Role& role, const void* params, const Responder& responder, Waiter* waiter,
-                      const char* countedAs, std::string_view client) {
+                      CallMeter* meter, std::string_view client) {
   if (fClosed.load(std::memory_order_relaxed)) {
     responder.Fail(QTSS_OutOfState, kShutDown);
     return false;
@@ -93,7 +103,8 @@ bool Dispatcher::Take(const Role& role, const void* params, const Responder& res
     call->fKeyHash = hash;
     call->fResponder = responder;
     call->fWaiter = waiter;
-    call->fCountedAs = countedAs;
+    call->fRoleName = role.info.name;
+    call->fMeter = meter;
     if (!client.empty()) call->fClient = client;
     status = Admit(role, std::move(call));
     if (status.Ok()) return true;
@@ -169,9 +180,11 @@ void Dispatcher::Retire(Call& call) {
   fOrder.Leave(call, fReady);
   if (fReady.GetLength() > 0) fRunner.Wake();
   if (!call.fIsHosts) return;
-  if (call.fCountedAs != nullptr) {
-    Record(call.fCountedAs, std::move(call.fClient), call.fArrival, call.fResponder.hasFailed,
-           call.fIsCacheHit);
+  if (call.fMeter != nullptr) {
+    const QTSS_Error error = call.fResponder.failedWith;
+    const TimePoint::duration took =
+        Record(call.fRoleName, std::move(call.fClient), call.fArrival, error != QTSS_NoErr, call.fIsCacheHit);
+    call.fMeter->Count(error, call.fIsCacheHit, took);
   }
   if (call.fWrites) --WritesTo(call.fKeyHash);
   --fPending;

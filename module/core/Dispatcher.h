@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "module/core/CallLog.h"
+#include "module/core/CallMeter.h"
 #include "module/core/KeyOrder.h"
 #include "module/core/Role.h"
 #include "module/core/Settings.h"
@@ -23,10 +24,11 @@ class Dispatcher {
   bool Dispatch(const Role& role, const void* params, const Responder& responder, Waiter* waiter = nullptr) {
     return Take(role, params, responder, waiter, nullptr, {});
   }
-  // The same for the host's calls, which go into the statistics. `place` is the role's in the catalogue.
+  // The same for the host's calls, which are counted. `place` is the role's in the catalogue.
   bool DispatchCounted(const Role& role, size_t place, Easy_Text client, const void* params,
                        const Responder& responder, Waiter* waiter = nullptr);
   CallLog& GetCallLog() { return fCallLog; }
+  const CallMeter& MeterOf(size_t place) const { return fMeters[place]; }
   // From any thread: refuses the calls that come from now on.
   void Close();
   // From any thread: the host's calls that have not completed.
@@ -41,8 +43,10 @@ class Dispatcher {
   friend class Call;
 
   bool Take(const Role& role, const void* params, const Responder& responder, Waiter* waiter,
-            const char* countedAs, std::string_view client);
-  void Record(const char* role, std::string client, TimePoint arrival, bool failed, bool cached);
+            CallMeter* meter, std::string_view client);
+  // Gives the time since `arrival`, also when the statistics are off.
+  TimePoint::duration Record(const char* role, std::string client, TimePoint arrival, bool failed,
+                             bool cached);
   Status Admit(const Role& role, std::unique_ptr<Call> call);
   TimePoint RunCalls();
   void Retire(Call& call);
@@ -58,6 +62,7 @@ class Dispatcher {
   std::array<std::atomic<uint32_t>, 4096> fPendingWrites{};
   std::atomic<int64_t> fPending = 0;
   CallLog fCallLog;
+  std::array<CallMeter, CallLog::kMaxRoles> fMeters;
 
   OSMutex fMutex;
   std::vector<Call*> fInbox;  // guarded by the mutex

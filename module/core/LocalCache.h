@@ -62,6 +62,12 @@ class LocalCache {
     }
   }
 
+  int64_t Bytes() const {
+    size_t bytes = 0;
+    for (const Part& part : fParts) bytes += part.bytes;
+    return static_cast<int64_t>(bytes);
+  }
+
   void SetLimit(size_t bytes) {
     if (std::exchange(fPartBytes, bytes / fParts.size()) > bytes / fParts.size()) Clear();
   }

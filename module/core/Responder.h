@@ -22,11 +22,11 @@ inline Status::Code CodeOf(QTSS_Error error) {
 struct Responder {
   Easy_Completion done = nullptr;
   void* context = nullptr;
-  mutable bool hasFailed = false;
+  mutable QTSS_Error failedWith = QTSS_NoErr;
 
   void Succeed(const void* result = nullptr) const { Respond({.result = result}); }
   void Fail(QTSS_Error error, std::string_view message) const {
-    hasFailed = true;
+    failedWith = error;
     Respond({error, Text(message)});
   }
   void Fail(const Status& failure) const { Fail(kErrors[failure.GetCode()], failure.Message()); }

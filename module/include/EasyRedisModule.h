@@ -8,6 +8,7 @@
 #include "EasyHealth.h"
 #include "EasyLifecycle.h"
 #include "EasyLocks.h"
+#include "EasyMetrics.h"
 #include "EasyPages.h"
 #include "EasyPlugin.h"
 #include "EasyRateLimits.h"

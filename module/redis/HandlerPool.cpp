@@ -104,6 +104,7 @@ void HandlerPool::OnClosed(EasyRedisHandler& handler, const std::string& cause, 
   handler.QueueElem().Remove();
   if (wasOpen) {
     --fOpen;
+    ++fContext.lostConnections;
   } else {
     fTrouble = cause;
   }

@@ -39,6 +39,7 @@ class HandlerPool final : private EasyRedisHandler::Owner {
   const std::string& Trouble() const { return fTrouble; }
   size_t Handlers() const { return fHandlers.size(); }
   size_t IdleHandlers() const { return fFree.GetLength(); }
+  size_t WaitingRequests() const { return fBacklog.size(); }
 
  private:
   void OnOpen(EasyRedisHandler& handler) override;

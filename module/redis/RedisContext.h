@@ -18,6 +18,7 @@ struct RedisContext {
   Resolver resolver = Resolver();
   std::minstd_rand jitter{std::random_device()()};
   int64_t connects = 0;
+  int64_t lostConnections = 0;
   bool hasConnected = false;
 };
 

@@ -17,7 +17,7 @@ extern const Role kAllowPushRole, kCheckPushRole, kDelMediaNodeRole;
 extern const Role kTtlRole, kSetMediaNodeRole, kListMediaNodesRole, kDrainMediaNodeRole;
 extern const Role kStartDeviceStreamRole, kStopDeviceStreamRole, kControlPtzRole, kControlPresetRole,
     kTalkbackRole;
-extern const Role kAnswerDeviceCommandRole, kGetStatusRole;
+extern const Role kAnswerDeviceCommandRole, kGetStatusRole, kGetMetricsRole;
 extern const Role kRateLimitRole, kGetPageRole, kPutPageRole, kAbandonPageRole, kInvalidatePageRole;
 extern const Role kSetRecordRole, kUpdateRecordRole, kGetRecordRole, kGetRecordsRole, kDelRecordRole;
 extern const Role kRecordDurationRole, kListSlowestRole, kCheckHealthRole, kListAlertsRole;
@@ -53,6 +53,7 @@ inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole,
                                       &kCheckPushRole,
                                       &kTtlRole,
                                       &kGetStatusRole,
+                                      &kGetMetricsRole,
                                       &kRateLimitRole,
                                       &kGetPageRole,
                                       &kPutPageRole,

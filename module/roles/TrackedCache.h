@@ -28,6 +28,7 @@ class TrackedCache final : private RedisObserver {
     fCache.Store(key, hash, ticket, std::move(value), std::min(expiry, Now() + kLongestCached), valueBytes);
   }
   void Evict(uint64_t hash) { fCache.Evict(hash); }
+  int64_t Bytes() const { return fCache.Bytes(); }
   void Reconfigure() { fCache.SetLimit(static_cast<size_t>(fServices.settings.cacheMegabytes) << 20); }
 
  private:

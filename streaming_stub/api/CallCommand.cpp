@@ -66,8 +66,7 @@ std::string ListRoles(const Module& module) {
   for (const Easy_RoleInfo* role : module.Roles()) {
     list += role->name;
     for (const Easy_Field& field : Fields(role->params)) {
-      list += (field.flags & Easy_Required) != 0 ? fmt::format(" {}=", field.name)
-                                                 : fmt::format(" [{}=]", field.name);
+      list += IsRequired(field) ? fmt::format(" {}=", field.name) : fmt::format(" [{}=]", field.name);
     }
     list += fmt::format("\n    {}\n", role->help);
   }

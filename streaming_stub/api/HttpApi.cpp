@@ -7,6 +7,7 @@
 
 #include "EasyViews.h"
 #include "streaming_stub/api/Failure.h"
+#include "streaming_stub/api/Metrics.h"
 #include "streaming_stub/api/OpenApi.h"
 #include "streaming_stub/api/RoleJson.h"
 #include "streaming_stub/host/StateFolder.h"
@@ -147,6 +148,7 @@ void HttpApi::Route(evhttp_request* request) {
         path.substr(kSitePrefix.size(), path.size() - kSitePrefix.size() - kSiteSuffix.size());
     return ServeSitePage(request, UrlDecode(site, /*plusIsSpace=*/false));
   }
+  if (path == "/metrics") return ServeMetrics(request);
   if (!isProbe && path != "/openapi.json") {
     return Send(request, Refusal(kNoSuchThing, "there is no such path; /openapi.json lists them all"));
   }
@@ -214,6 +216,15 @@ void HttpApi::ServeSitePage(evhttp_request* request, std::string site) {
                                                     : Reply{HTTP_OK, std::move(page.text), "X-Cache",
                                                             std::move(page.source)});
                 });
+}
+
+void HttpApi::ServeMetrics(evhttp_request* request) {
+  if (!IsGet(request)) return RefuseMethod(request, "GET");
+  GatherMetrics(fModule, [this, request](QTSS_Error error, std::string text) {
+    SendFromAnyThread(request, error != QTSS_NoErr
+                                   ? Refusal(FailureOf(error), text)
+                                   : Reply{HTTP_OK, std::move(text), "Content-Type", kMetricsType});
+  });
 }
 
 void HttpApi::Dispatch(evhttp_request* request, std::string_view client, const Easy_RoleInfo& role,

@@ -42,6 +42,7 @@ class HttpApi {
   void Route(evhttp_request* request);
   void CallRole(evhttp_request* request, const Easy_RoleInfo& role);
   void ServeSitePage(evhttp_request* request, std::string site);
+  void ServeMetrics(evhttp_request* request);
   void IssueToken(evhttp_request* request, const Easy_RoleInfo& role, const Json& input);
   void TurnAway(evhttp_request* request);
   void Dispatch(evhttp_request* request, std::string_view client, const Easy_RoleInfo& role,

@@ -24,14 +24,22 @@ constexpr std::string_view kSkeleton = R"({
       {"name": "refresh", "in": "query", "schema": {"type": "boolean"}}], "responses": {
       "200": {"description": "The site's cameras with their state, from the page cache."},
       "404": {"$ref": "#/components/responses/404"}}}},
+    "/hls/{serial}/{channel}/index.m3u8": {"get": {"operationId": "hls", "security": [], "parameters": [
+      {"name": "serial", "in": "path", "required": true, "schema": {"type": "string"}},
+      {"name": "channel", "in": "path", "required": true, "schema": {"type": "integer"}},
+      {"name": "token", "in": "query", "required": true, "schema": {"type": "string"}}], "responses": {
+      "302": {"description": "To the camera's media node."},
+      "default": {"description": "Why the viewer cannot watch, as plain text."}}}},
+    "/metrics": {"get": {"operationId": "metrics", "responses": {
+      "200": {"description": "For Prometheus.", "content": {"text/plain": {"schema": {"type": "string"}}}}}}},
+    "/openapi.json": {"get": {"operationId": "openapi", "responses": {
+      "200": {"description": "This document."}}}},
     "/healthz": {"get": {"operationId": "healthz", "security": [], "responses": {
       "200": {"description": "The process serves."}}}},
     "/readyz": {"get": {"operationId": "readyz", "security": [], "responses": {
       "200": {"description": "Redis is within reach and takes writes."},
       "503": {"description": "It does not; the message says why."}}}}}
 })";
-
-bool IsRequired(const Easy_Field& field) { return (field.flags & Easy_Required) != 0; }
 
 Json Content(const Json& schema) {
   Json content;
@@ -106,7 +114,11 @@ Json PathItem(const Easy_RoleInfo& role) {
     parameter["name"] = field.name;
     parameter["in"] = "query";
     parameter["required"] = IsRequired(field);
-    parameter["schema"] = FieldSchema(field, true);
+    if (field.type == Easy_ListField) {
+      parameter["content"] = Content(FieldSchema(field, true));
+    } else {
+      parameter["schema"] = FieldSchema(field, true);
+    }
   }
   return item;
 }

@@ -15,6 +15,8 @@ inline std::span<const Easy_Field> Fields(const Easy_Shape& shape) {
   return {shape.fields, shape.field_count};
 }
 
+inline bool IsRequired(const Easy_Field& field) { return (field.flags & Easy_Required) != 0; }
+
 // A role's parameter struct. Its texts point into the JSON that it was read from.
 class RoleParams {
  public:

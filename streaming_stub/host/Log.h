@@ -12,9 +12,14 @@ namespace easy::stub {
 // In the order of the ABI's Easy_Log* levels.
 enum class Level : uint8_t { kDebug, kInfo, kWarning, kError };
 
+struct LogSettings {
+  Level least = Level::kInfo;
+  bool isJson = false;  // one object a line
+};
+
 // Also takes over libevent's messages.
 void StartLog();
-void SetLogLevel(Level least);
+void ConfigureLog(const LogSettings& settings);
 
 // Control characters are escaped, so that nobody's text can forge a line.
 void LogLine(Level level, std::string_view message);

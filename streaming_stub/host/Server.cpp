@@ -27,7 +27,6 @@ Server::~Server() {
 }
 
 Status Server::Serve(const ModulePrefs& prefs) {
-  SetLogLevel(fSettings.logLevel);
   RaiseDescriptorLimit();
   fTtlInterval = prefs.ttlInterval;
   if (Status started = Start(!prefs.namesRedis); !started.Ok()) return started;
@@ -114,7 +113,7 @@ void Server::Apply(const Reloaded& reloaded) {
     LogLine(Level::kError, listening.Message());
   fVideo->Configure(settings.video, keys, fTtlInterval);
   fKeeper.Wake();
-  SetLogLevel(settings.logLevel);
+  ConfigureLog(settings.log);
 
   std::vector<std::string> waiting = fSettings.NeedingRestart(settings);
   if (!prefs.needsRestart.empty()) waiting.push_back(prefs.needsRestart);

@@ -23,6 +23,13 @@ void ReadLogLevel(const ConfigSection& top, Level& level) {
   level = static_cast<Level>(known - kNames.begin());
 }
 
+void ReadLogFormat(const ConfigSection& top, bool& isJson) {
+  std::string name = "text";
+  top.Read("log_format", name);
+  isJson = name == "json";
+  if (!isJson && name != "text") top.Fail("log_format", "must be text or json");
+}
+
 // An empty secret is refused, not taken as none: it is most often a template that was not filled in.
 void ReadSecret(const ConfigSection& section, std::string_view key, std::string& secret) {
   section.Read(key, secret);
@@ -98,7 +105,8 @@ Result<Settings> Settings::Parse(std::string yaml, const std::string& file) {
   const ConfigSection top = ConfigSection::Parse(settings.yaml, file);
   top.ReadPath("state_dir", settings.stateDir);
   if (settings.stateDir.empty()) top.Fail("state_dir", "is empty; name a folder, or remove the key");
-  ReadLogLevel(top, settings.logLevel);
+  ReadLogLevel(top, settings.log.least);
+  ReadLogFormat(top, settings.log.isJson);
   ReadApi(top.Section("api"), settings);
   ReadRateLimits(top.Section("rate_limits"), settings.rateLimits);
   ReadSitePage(top.Section("site_page"), settings.sitePage);

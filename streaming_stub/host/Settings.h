@@ -40,7 +40,7 @@ struct Settings {
 
   std::string stateDir = "state";
   std::string advertise;
-  Level logLevel = Level::kInfo;
+  LogSettings log;
   Endpoint apiListen{"127.0.0.1", 10080};
   std::string apiToken;  // empty for the one in the state folder
   Endpoint linkListen{"127.0.0.1", 10000};

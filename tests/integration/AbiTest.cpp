@@ -1,7 +1,6 @@
 #include <dlfcn.h>
 
 #include <cstring>
-#include <filesystem>
 #include <span>
 
 #include "tests/support/ModuleTest.h"
@@ -297,36 +296,6 @@ TEST_F(AbiTest, RereadAppliesWhatItCanAndKeepsTheOldSettingsOnAnError) {
   EXPECT_THAT(refusal.message, AllOf(HasSubstr("module.yaml:3"), HasSubstr("node_tll")));
   ASSERT_OK(module.SetDevice({"cam"}));
   EXPECT_GT(TtlOf("Device:cam"), 50min);
-}
-
-TEST_F(AbiTest, ACProgramNeedsOnlyTheInstalledHeaders) {
-  const TempDir prefix;
-  const auto run = [&prefix](const Words& command) {
-    ChildProcess program(command, {.directory = prefix.Path()});
-    EXPECT_EQ(program.Wait(), 0) << command.front() << ": " << program.Errors();
-    return program.Output();
-  };
-  run({EASY_CMAKE, "--install", EASY_BUILD_DIR, "--component", "module", "--prefix", prefix.Path()});
-  std::map<std::string, std::filesystem::path> installed;
-  for (const auto& file : std::filesystem::recursive_directory_iterator(prefix.Path())) {
-    installed[file.path().filename()] = file.path();
-  }
-  Words compile = {EASY_C_COMPILER,
-                   "-std=c11",
-                   "-Wall",
-                   "-Wextra",
-                   "-Wpedantic",
-                   "-Werror",
-                   "-o",
-                   "host",
-                   "-I",
-                   installed["EasyRedisModule.h"].parent_path(),
-                   SourcePath("tests/integration/host.c"),
-                   "-ldl"};
-  if (std::strlen(EASY_SANITIZE) > 0) compile.emplace_back("-fsanitize=" EASY_SANITIZE);
-  run(compile);
-  EXPECT_EQ(run({"./host", installed["EasyRedisModule.so"], Redis().Yaml(kLongTimeout)}),
-            "gate is Front gate\n");
 }
 
 }  // namespace

@@ -41,12 +41,20 @@ TEST(CommandLineTest, EveryShippedFilePassesTheCheck) {
     for (const fs::directory_entry& file : fs::directory_iterator(SourcePath(folder))) {
       if (file.path().extension() != ".yaml") continue;
       const Ended check = RunStub({"check", "-c", file.path()},
-                                  {.environment = {"API_TOKEN=a", "REDIS_PASSWORD=b", "FLEET_SECRET=c"}});
+                                  {.environment = {"API_TOKEN=a", "REDIS_PASSWORD=b", "FLEET_SECRET=c",
+                                                   "TOKEN_KEY=" + std::string(32, 'd')}});
       EXPECT_EQ(check.status, 0) << check.errors;
       ++files;
     }
   }
   EXPECT_GT(files, 1);
+}
+
+TEST(CommandLineTest, TheRoleReferenceIsUpToDate) {
+  const std::string printed = RunStub({"roles"}).output;
+  EXPECT_THAT(printed, HasSubstr("| **`serial`** | name up to 128 | The device's serial |"));
+  EXPECT_TRUE(*ReadFile(SourcePath("docs/roles.md"), 1 << 20) == printed)
+      << "docs/roles.md is stale; renew it with: cmake --build build/release --target role_reference";
 }
 
 TEST(CommandLineTest, CheckNamesTheFileLineKeyAndRemedy) {

@@ -24,6 +24,7 @@ class RateLimiter final : private RedisObserver {
   // Counts one call, or lets it through uncounted if Redis fails. `done` may run before this returns.
   void Take(std::string key, Rule rule, TimePoint deadline, std::function<void(const Verdict&)> done);
 
+  int64_t CachedBytes() const { return fUsedUp.Bytes(); }
   void Reconfigure();
 
  private:

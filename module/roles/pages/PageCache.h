@@ -37,6 +37,7 @@ class PageCache final : private RedisObserver {
   void EndBuild(const Call& call, const Easy_PutPage_Params& page, std::function<void(Result<bool>)> done);
   void Invalidate(const Call& call, StatusCallback done);
 
+  int64_t CachedBytes() const { return fFresh.Bytes(); }
   void Reconfigure() { fFresh.Reconfigure(); }
   // Once the router is closed: answers those who wait.
   void Close() { OnForgotten(); }

@@ -36,6 +36,8 @@ class StreamRegistry final : private RedisObserver {
   Ticket TicketFor(uint64_t keyHash) const { return fCache.TicketFor(keyHash); }
   void Remember(std::string_view key, uint64_t keyHash, Ticket ticket, Address node, TimePoint expiry);
 
+  int64_t Held() const { return fLedger.Held(); }
+  int64_t CachedBytes() const { return fCache.Bytes(); }
   void Reconfigure();
 
  private:

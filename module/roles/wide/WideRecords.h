@@ -28,6 +28,7 @@ class WideRecords {
              std::function<void(Result<int64_t>)> done);
   void Delete(const Call& call, ReplyCallback done);
 
+  int64_t CachedBytes() const { return fCache.Bytes(); }
   void Reconfigure() { fCache.Reconfigure(); }
 
  private:
