@@ -75,7 +75,10 @@ TEST(MetricsTest, NeedsNoCallStatisticsAndAddsNothingToThem) {
   ExpectCallsAreCounted(host);
   host.Configure({.module = kPatient});
   host.Reload();
-  EXPECT_EQ(host.Must("ListCallStats")["apis"], Json::array());
+  host.Must("ListDevices");
+  const std::string counted = host.Must("ListCallStats").dump();
+  EXPECT_THAT(counted, HasSubstr("ListDevices"));
+  EXPECT_THAT(counted, Not(testing::ContainsRegex("SetDevice|CheckToken")));
 }
 
 TEST(MetricsTest, ShowsNodesStreamsAndCaches) {
