@@ -29,7 +29,9 @@ function(easy_test name folder)
   endif()
   set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 240)
   gtest_discover_tests(${name} TEST_FILTER "-Slow*" ${discovery} LABELS ${arg_LABEL})
-  gtest_discover_tests(${name} TEST_FILTER "Slow*" ${discovery} LABELS slow)
+  gtest_discover_tests(${name} TEST_FILTER "Slow*-SlowDashboard*" ${discovery} LABELS slow)
+  # A browser keeps a core busy, unlike the others, so they take turns.
+  gtest_discover_tests(${name} TEST_FILTER "SlowDashboard*" ${discovery} LABELS slow RESOURCE_LOCK browser)
 endfunction()
 
 easy_test(unit_tests unit LABEL sanitize easy_roles)

@@ -119,6 +119,18 @@ void HttpApi::Send(evhttp_request* request, const Reply& reply) {
   evhttp_send_reply(request, reply.status, nullptr, nullptr);
 }
 
+void HttpApi::Refuse(evhttp_request* request, const Failure& failure, std::string_view message) {
+  Send(request, Refusal(failure, message));
+}
+
+bool HttpApi::TakesMethod(evhttp_request* request, const char* method) {
+  const bool isRight = std::string_view(method) == "GET"
+                           ? IsGet(request)
+                           : evhttp_request_get_command(request) == EVHTTP_REQ_POST;
+  if (!isRight) RefuseMethod(request, method);
+  return isRight;
+}
+
 std::string_view HttpApi::ClientOf(evhttp_request* request) {
   char* address = nullptr;
   ev_uint16_t port = 0;
@@ -129,7 +141,7 @@ std::string_view HttpApi::ClientOf(evhttp_request* request) {
 void HttpApi::Route(evhttp_request* request) {
   const std::string_view path = OrEmpty(evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)));
   for (const auto& [prefix, serve] : fOpenPaths) {
-    if (path.starts_with(prefix)) return serve(request);
+    if (prefix == "/" ? path == prefix : path.starts_with(prefix)) return serve(request);
   }
   const bool isProbe = path == "/healthz" || path == "/readyz";
   if (!isProbe &&
@@ -172,7 +184,7 @@ void HttpApi::TurnAway(evhttp_request* request) {
   });
 }
 
-void HttpApi::CallRole(evhttp_request* request, const Easy_RoleInfo& role) {
+void HttpApi::CallRole(evhttp_request* request, const Easy_RoleInfo& role, QTSS_Role flags) {
   if (evhttp_request_get_command(request) != EVHTTP_REQ_POST && !(role.read_only && IsGet(request))) {
     return RefuseMethod(request, role.read_only ? "GET, POST" : "POST");
   }
@@ -184,7 +196,7 @@ void HttpApi::CallRole(evhttp_request* request, const Easy_RoleInfo& role) {
     return Send(request, Refusal(params.GetStatus()));
   }
   if (role.code == Easy_IssueToken_Role) return IssueToken(request, role, *input);
-  Dispatch(request, client, role, params->Get());
+  Dispatch(request, client, role, params->Get(), flags);
 }
 
 void HttpApi::IssueToken(evhttp_request* request, const Easy_RoleInfo& role, const Json& input) {
@@ -228,8 +240,8 @@ void HttpApi::ServeMetrics(evhttp_request* request) {
 }
 
 void HttpApi::Dispatch(evhttp_request* request, std::string_view client, const Easy_RoleInfo& role,
-                       const void* params) {
-  fModule.DispatchFor(client, role.code, params, [this, request, &role](const Easy_Outcome& outcome) {
+                       const void* params, QTSS_Role flags) {
+  fModule.DispatchFor(client, role.code | flags, params, [this, request, &role](const Easy_Outcome& outcome) {
     SendFromAnyThread(request,
                       outcome.error != QTSS_NoErr
                           ? Refusal(outcome)

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "streaming_stub/api/Failure.h"
 #include "streaming_stub/api/Json.h"
 #include "streaming_stub/api/Throttle.h"
 #include "streaming_stub/host/Listener.h"
@@ -28,26 +29,32 @@ class HttpApi {
 
   void SetToken(std::string token) { fToken = std::move(token); }
   void SetSitePage(SitePageSettings settings) { fSitePage = std::move(settings); }
-  // Gives `serve` the requests whose paths begin with `prefix`. It must guard them itself, and Send() to
-  // each.
+  const std::string& Token() const { return fToken; }
+  // Gives `serve` the requests whose paths begin with `prefix`, though "/" stands only for itself. It must
+  // guard them itself, and answer each with one of the functions below.
   void ServeWithoutToken(std::string prefix, std::function<void(evhttp_request*)> serve) {
     fOpenPaths.emplace_back(std::move(prefix), std::move(serve));
   }
   // Also right for a client that has gone: evhttp keeps its request until now.
   static void Send(evhttp_request* request, const Reply& reply);
+  void SendFromAnyThread(evhttp_request* request, Reply reply);
+  static void Refuse(evhttp_request* request, const Failure& failure, std::string_view message);
+  // Refuses the request unless it is of that method, "GET" or "POST".
+  static bool TakesMethod(evhttp_request* request, const char* method);
+  // Refuses a wrong credential, and counts it against its sender.
+  void TurnAway(evhttp_request* request);
+  // `flags` are added to the role's code.
+  void CallRole(evhttp_request* request, const Easy_RoleInfo& role, QTSS_Role flags = 0);
   // The sender's address. Ask before anything is awaited, as the connection may go.
   static std::string_view ClientOf(evhttp_request* request);
 
  private:
   void Route(evhttp_request* request);
-  void CallRole(evhttp_request* request, const Easy_RoleInfo& role);
   void ServeSitePage(evhttp_request* request, std::string site);
   void ServeMetrics(evhttp_request* request);
   void IssueToken(evhttp_request* request, const Easy_RoleInfo& role, const Json& input);
-  void TurnAway(evhttp_request* request);
   void Dispatch(evhttp_request* request, std::string_view client, const Easy_RoleInfo& role,
-                const void* params);
-  void SendFromAnyThread(evhttp_request* request, Reply reply);
+                const void* params, QTSS_Role flags = 0);
 
   EventThread& fThread;
   const Module& fModule;

@@ -56,6 +56,7 @@ Status Server::Start(bool needsRedis) {
                                        fSettings.stateDir + "/snapshots");
   fLink->Configure(fSettings.linkRules, *token);
   fVideo = std::make_unique<Video>(fThread, fModule, fThrottle, *fApi);
+  fDashboard = std::make_unique<Dashboard>(*fApi, fModule, fLink->Snapshots());
   const Result<NodeKeys> keys = NodeKeys::Load(fSettings);
 
   Status status = keys.Ok() ? fVideo->Listen(fSettings) : keys.GetStatus();
@@ -65,6 +66,8 @@ Status Server::Start(bool needsRedis) {
   if (!status.Ok()) return status;
   fLink->Start();
   fVideo->Configure(fSettings.video, *keys, fTtlInterval);
+  fDashboard->Announce(
+      {IsWildcard(apiAddress.host) ? fSettings.advertise : apiAddress.host, apiAddress.port});
   Log(Level::kInfo, "serving devices and EasyCMS's apps on {}", linkAddress.ToString());
   Log(Level::kInfo, "serving the API on http://{}, with the token in {}", apiAddress.ToString(),
       fSettings.apiToken.empty() ? TokenFile(fSettings.stateDir) : "api.token");

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "streaming_stub/api/HttpApi.h"
+#include "streaming_stub/dashboard/Dashboard.h"
 #include "streaming_stub/device_link/DeviceLink.h"
 #include "streaming_stub/host/Module.h"
 #include "streaming_stub/host/PrivateRedis.h"
@@ -52,6 +53,7 @@ class Server {
   std::unique_ptr<HttpApi> fApi;
   std::unique_ptr<DeviceLink> fLink;
   std::unique_ptr<Video> fVideo;
+  std::unique_ptr<Dashboard> fDashboard;
   EventThread fReader;  // of the settings, which take a while when they list many cameras
 };
 

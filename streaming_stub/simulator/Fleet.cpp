@@ -96,6 +96,9 @@ class Fleet::Device final : public Task {
   Message Snapshot() const {
     Message message = Request("MSG_DS_POST_SNAP_REQ");
     message.body["Type"] = "JPEG";
+    if (const size_t channels = fFleet.fOptions.channels; fIsNvr && channels > 0) {
+      message.body["Channel"] = std::to_string(1 + (fCSeq / kSnapshotEvery - 1) % channels);
+    }
     message.body["Image"] = fFleet.fSnapshot;
     return message;
   }

@@ -89,6 +89,12 @@ std::string Host::Reload() {
   return said;
 }
 
+std::string Host::DashboardLink() const {
+  const std::string output = process->Output();
+  const std::string link = output.substr(output.find("http://"));
+  return link.substr(0, link.find_first_of(" \n"));
+}
+
 Packet Host::Http(std::string_view line, std::string_view body, std::string_view headers) const {
   Wire wire(apiPort);
   wire.Send(HttpRequest(line, headers, body));

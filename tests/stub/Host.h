@@ -68,6 +68,9 @@ class Host {
   // Sends SIGHUP, and gives what the server logged about it.
   std::string Reload();
 
+  // As it was printed at the start.
+  std::string DashboardLink() const;
+
   Packet Http(std::string_view line, std::string_view body = "", std::string_view headers = kBearer) const;
   Packet Call(const std::string& role, const std::string& json = "") const {
     return Http("POST /v1/" + role, json);
