@@ -12,10 +12,9 @@ endforeach()
 file(CONFIGURE OUTPUT generated/LuaScripts.h @ONLY
      CONTENT "#pragma once\nnamespace easy::lua {\n@definitions@}\n")
 
-pkg_check_modules(evhttp REQUIRED IMPORTED_TARGET libevent_extra)
 pkg_check_modules(jwt REQUIRED IMPORTED_TARGET libjwt)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
-easy_layer(easy_redis redis easy_task PkgConfig::hiredis PkgConfig::evhttp)
+easy_layer(easy_redis redis easy_task PkgConfig::hiredis)
 easy_layer(easy_core core easy_redis easy_abi tsl::robin_map ${CCTZ_LIBRARY})
 easy_layer(easy_roles roles easy_core)
 target_link_libraries(easy_roles PRIVATE PkgConfig::jwt)

@@ -1,7 +1,6 @@
 #include "os/Config.h"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -43,7 +42,7 @@ Result<std::string> TextOf(const YamlTree& value) {
 }
 
 bool IsOneOf(const std::string& text, std::initializer_list<const char*> words) {
-  return std::ranges::any_of(words, [&](const char* word) { return strcasecmp(text.c_str(), word) == 0; });
+  return std::ranges::any_of(words, [&](const char* word) { return EqualsIgnoringCase(text, word); });
 }
 
 }  // namespace
@@ -161,9 +160,7 @@ ConfigSection ConfigSection::Parse(std::string_view yaml, std::string_view file,
   }
   ConfigSection section({document, &document->Open(&document->root, "")});
   while (!path.empty()) {
-    const std::string_view key = path.substr(0, path.find('.'));
-    path.remove_prefix(std::min(key.size() + 1, path.size()));
-    section = section.Section(key);
+    section = section.Section(TakeUntil(path, '.'));
     document->outer.splice(document->outer.end(), document->mappings, document->mappings.begin());
   }
   return section;

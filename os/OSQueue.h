@@ -16,7 +16,6 @@ class OSQueueElem {
   OSQueueElem(const OSQueueElem&) = delete;
   OSQueueElem& operator=(const OSQueueElem&) = delete;
 
-  T* GetEnclosingObject() const { return fObject; }
   bool IsMemberOfAnyQueue() const { return fQueue != nullptr; }
   bool IsMember(const OSQueue<T>& queue) const { return fQueue == &queue; }
 

@@ -1,6 +1,7 @@
 #include "os/Secret.h"
 
 #include <fmt/format.h>
+#include <openssl/crypto.h>
 #include <openssl/hmac.h>
 #include <unistd.h>
 
@@ -11,6 +12,14 @@
 
 namespace easy {
 
+Result<std::string> ReadLine(const std::string& path) {
+  Result<std::string> line = ReadFile(path, 4096);
+  if (!line.Ok()) return line;
+  line->erase(line->find_last_not_of(" \t\r\n") + 1);
+  if (!line->empty()) return line;
+  return Status(Status::kFailed, path + " is empty; remove it, and the server makes a new one");
+}
+
 Result<std::string> ReadOrMakeSecret(const std::string& path) {
   if (access(path.c_str(), F_OK) != 0) {
     const std::string draft = path + "." + RandomHex(4);
@@ -19,11 +28,7 @@ Result<std::string> ReadOrMakeSecret(const std::string& path) {
     if (link(draft.c_str(), path.c_str()) != 0 && errno != EEXIST) rename(draft.c_str(), path.c_str());
     unlink(draft.c_str());
   }
-  Result<std::string> line = ReadFile(path, 4096);
-  if (!line.Ok()) return line;
-  line->erase(line->find_last_not_of(" \t\r\n") + 1);
-  if (!line->empty()) return line;
-  return Status(Status::kFailed, path + " is empty; remove it, and a new one is made");
+  return ReadLine(path);
 }
 
 std::string DeriveSecret(std::string_view secret, std::string_view purpose) {
@@ -34,6 +39,10 @@ std::string DeriveSecret(std::string_view secret, std::string_view purpose) {
     throw std::runtime_error("OpenSSL has no HMAC-SHA256");
   }
   return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + 16, ""));
+}
+
+bool IsSecret(std::string_view offered, std::string_view secret) {
+  return offered.size() == secret.size() && CRYPTO_memcmp(offered.data(), secret.data(), secret.size()) == 0;
 }
 
 }  // namespace easy

@@ -4,18 +4,34 @@
 #include <openssl/rand.h>
 #include <utf8/unchecked.h>
 
+#include <algorithm>
 #include <charconv>
 #include <stdexcept>
 #include <system_error>
 #include <vector>
 
 namespace easy {
+namespace {
+
+constexpr auto kUpper = [](char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; };
+
+}  // namespace
 
 std::optional<int64_t> ParseInteger(std::string_view text) {
   int64_t value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error != std::errc() || end != text.end()) return std::nullopt;
   return value;
+}
+
+std::string ToUpper(std::string_view text) {
+  std::string upper(text);
+  std::ranges::transform(upper, upper.begin(), kUpper);
+  return upper;
+}
+
+bool EqualsIgnoringCase(std::string_view first, std::string_view second) {
+  return std::ranges::equal(first, second, {}, kUpper, kUpper);
 }
 
 bool IsUtf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }

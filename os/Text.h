@@ -10,6 +10,17 @@ namespace easy {
 // The whole of `text` as a decimal number.
 std::optional<int64_t> ParseInteger(std::string_view text);
 
+// Takes what comes before the first `mark` off `rest`, and the mark. Without one, that is all of it.
+inline std::string_view TakeUntil(std::string_view& rest, char mark) {
+  const std::string_view taken = rest.substr(0, rest.find(mark));
+  rest.remove_prefix(taken.size() < rest.size() ? taken.size() + 1 : rest.size());
+  return taken;
+}
+
+// These two know only ASCII's letters, whatever the host's locale.
+std::string ToUpper(std::string_view text);
+bool EqualsIgnoringCase(std::string_view first, std::string_view second);
+
 bool IsUtf8(std::string_view text);
 // With U+FFFD in place of what is not.
 std::string ToUtf8(std::string_view bytes);

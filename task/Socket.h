@@ -41,6 +41,7 @@ class Socket {
   Result<std::string_view> Read(std::span<char> buffer);
 
   // While off, nothing signals kReadEvent, and the peer is held back once the system's buffer is full.
+  // Saying the same again costs no system call.
   void WatchReads(bool on);
 
   // Append to this, then Flush(). What the peer does not take stays, and kWriteEvent follows.

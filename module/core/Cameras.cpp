@@ -1,6 +1,6 @@
 #include "module/core/Cameras.h"
 
-#include <event2/http.h>
+#include "os/Url.h"
 
 namespace easy {
 namespace {
@@ -15,12 +15,9 @@ void ReadName(const ConfigSection& entry, std::string_view key, std::string& nam
 }
 
 bool IsRtspUrl(const std::string& text) {
-  const std::unique_ptr<evhttp_uri, void (*)(evhttp_uri*)> url(
-      evhttp_uri_parse_with_flags(text.c_str(), EVHTTP_URI_NONCONFORMANT),
-      [](evhttp_uri* parsed) { evhttp_uri_free(parsed); });
-  const char* host = url ? evhttp_uri_get_host(url.get()) : nullptr;
-  return (text.starts_with("rtsp://") || text.starts_with("rtsps://")) && host != nullptr && *host != '\0' &&
-         text.size() <= kMaxSourceBytes && text.find_first_of(" #") == std::string::npos;
+  const Url url = Url::Parse(text).value_or(Url());
+  return (url.scheme == "rtsp" || url.scheme == "rtsps") && !url.host.empty() &&
+         text.size() <= kMaxSourceBytes && text.find(' ') == std::string::npos;
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ constexpr std::array<std::string_view, 7> kDays{"mon", "tue", "wed", "thu", "fri
 
 // Both give -1 for a mistake.
 int64_t DayOf(std::string_view name) {
-  const auto* day = std::ranges::find(kDays, name);
+  const auto* day =
+      std::ranges::find_if(kDays, [name](std::string_view each) { return EqualsIgnoringCase(each, name); });
   return day != kDays.end() ? day - kDays.begin() : -1;
 }
 
@@ -44,7 +45,7 @@ OpeningHours OpeningHours::Read(const ConfigSection& site) {
   OpeningHours hours;
   cctz::time_zone zone;
   if (zoneName.empty() ? site.Has("hours")
-                       : zoneName.find('.') != std::string::npos || zoneName.starts_with('/') ||
+                       : zoneName.find_first_of(".:") != std::string::npos || zoneName.starts_with('/') ||
                              !cctz::load_time_zone(zoneName, &zone)) {
     site.Fail("time_zone", "must be a zone that this machine's tzdata has, such as Europe/Berlin or UTC");
   }
@@ -65,9 +66,7 @@ bool OpeningHours::IsOpen(std::chrono::system_clock::time_point when) const {
 
 // A span that ends before it begins runs into the next day.
 bool OpeningHours::Add(const std::string& span) {
-  std::string lower = span;
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  const auto [days, times] = Halves(lower, ' ');
+  const auto [days, times] = Halves(span, ' ');
   const int64_t firstDay = DayOf(Halves(days, '-').first);
   const int64_t lastDay = DayOf(Halves(days, '-').second);
   const int64_t opens = MinuteOf(Halves(times, '-').first);

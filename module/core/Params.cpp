@@ -96,6 +96,8 @@ void CopyInto(std::byte* copy, const Easy_Shape& shape, const void* params, Bloc
       const Easy_Text moved{reinterpret_cast<const char*>(block.back), text.size()};
       text.copy(reinterpret_cast<char*>(block.back), text.size());
       std::memcpy(copy + field.offset, &moved, sizeof moved);
+    } else if (field.type == Easy_IntegerField && field.min > 0 && Get<int64_t>(params, field) == 0) {
+      std::memcpy(copy + field.offset, &field.fallback, sizeof field.fallback);
     } else if (field.type == Easy_ListField) {
       const auto list = Get<Easy_List>(params, field);
       const size_t itemSize = field.item->struct_size;

@@ -15,7 +15,8 @@ Status Widen(const void* given, void* whole, size_t wholeSize);
 // Checks every field against its limits.
 Status Validate(const Easy_Shape& shape, const void* params);
 
-// The struct with all its texts and lists, in one block.
+// The struct with all its texts and lists, in one block. A number that cannot be 0, and was left out,
+// has its fallback there.
 std::unique_ptr<std::byte[]> CopyParams(const Easy_Shape& shape, const void* params);
 
 }  // namespace easy

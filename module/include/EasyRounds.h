@@ -18,8 +18,7 @@ enum {
   Easy_CloseRound_Role = EASY_FOURCC('r', 'c', 'l', 's'),
   /* Easy_ClaimCode_Params; gives Easy_ClaimCode_Result. Safe to repeat after any failure. */
   Easy_ClaimCode_Role = EASY_FOURCC('r', 'c', 'l', 'm'),
-  /* Easy_RedeemCode_Params; gives Easy_RedeemCode_Result, or QTSS_ValueNotFound for a code that is not good.
-   */
+  /* Easy_RedeemCode_Params; gives Easy_RedeemCode_Result, or QTSS_ValueNotFound for a bad code. */
   Easy_RedeemCode_Role = EASY_FOURCC('r', 'r', 'd', 'm'),
   /* Easy_Winners_Params; gives Easy_ListWinners_Result, from this node's archive. */
   Easy_ListWinners_Role = EASY_FOURCC('r', 'w', 'i', 'n'),
@@ -37,7 +36,7 @@ typedef struct Easy_CreateRound_Params {
   Easy_Text round;
   Easy_Text opens_at; /* now, if left out */
   Easy_Text closes_at;
-  Easy_Text redeem_until; /* a day after closes_at, if left out */
+  Easy_Text redeem_until; /* if left out, a day after the round closes, early or not */
   int64_t codes;          /* these two are generated */
   int64_t reserved_codes;
   int64_t imported_codes; /* these two are to come through ImportCodes */

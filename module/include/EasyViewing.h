@@ -31,7 +31,8 @@ enum {
   /* Easy_Push_Params. Call it with each push command. With no `from`, as for a stop command, it takes the
    * permission back. */
   Easy_AllowPush_Role = EASY_FOURCC('p', 'a', 'l', 'w'),
-  /* Easy_Push_Params. Fails with QTSS_ValueNotFound unless some node has just allowed exactly this. */
+  /* Easy_Push_Params. Fails with QTSS_ValueNotFound unless some node has just allowed exactly this.
+   * With no `from` it always fails: with Easy_Superseded if the last command was to stop. */
   Easy_CheckPush_Role = EASY_FOURCC('p', 'c', 'h', 'k')
 };
 

@@ -91,8 +91,8 @@ Status Connection::Judge(Reply reply) {
   if (reply.IsError()) return Failed(Refusal(reply.Text()).message);
   if (!reply.IsArray()) return {};
   const std::string_view mode = reply.Field("mode").Text();
-  fContext.hasConnected =
-      true;  // so the settings are right about TLS, and nobody should be told to change them
+  // So the settings are right about TLS, and nobody should be told to change them.
+  fContext.hasConnected = true;
   fGreeting = {.clientId = reply.Field("id").Integer(), .isCluster = mode == "cluster"};
   if (fPeer.isSentinel != (mode == "sentinel")) {
     return Failed(fPeer.isSentinel ? "it is not a Sentinel; name a server under redis.url"

@@ -1,26 +1,16 @@
 #include "module/redis/RedisUrl.h"
 
-#include <event2/http.h>
 #include <sys/un.h>
 
-#include <cstdlib>
-#include <memory>
-
 #include "os/Text.h"
+#include "os/Url.h"
 
 namespace easy {
 namespace {
 
 constexpr uint16_t kDefaultPort = 6379;
 
-std::string_view OrEmpty(const char* text) { return text != nullptr ? text : ""; }
-
-std::string Decode(std::string_view encoded) {
-  size_t size = 0;
-  const std::unique_ptr<char, void (*)(void*)> text(evhttp_uridecode(std::string(encoded).c_str(), 0, &size),
-                                                    std::free);
-  return {text.get(), size};
-}
+std::string Decode(std::string_view encoded) { return UrlDecode(encoded, /*plusIsSpace=*/false); }
 
 Status Invalid(std::string problem) { return {Status::kInvalid, std::move(problem)}; }
 
@@ -42,33 +32,25 @@ Status ApplyPath(std::string_view host, std::string_view path, RedisOptions& opt
 }  // namespace
 
 Status ApplyRedisUrl(const std::string& url, RedisOptions& options) {
-  const std::unique_ptr<evhttp_uri, void (*)(evhttp_uri*)> uri(
-      evhttp_uri_parse_with_flags(url.c_str(), EVHTTP_URI_NONCONFORMANT),
-      [](evhttp_uri* parsed) { evhttp_uri_free(parsed); });
-  const std::string_view scheme = uri ? OrEmpty(evhttp_uri_get_scheme(uri.get())) : "";
-  if ((scheme != "redis" && scheme != "rediss" && scheme != "unix") ||
-      evhttp_uri_get_fragment(uri.get()) != nullptr) {
+  const auto [scheme, user, host, port, path, query] = Url::Parse(url).value_or(Url());
+  if (scheme != "redis" && scheme != "rediss" && scheme != "unix") {
     return Invalid(
         "is not a Redis URL; write redis://host:port/db, rediss://host:port/db or unix:///path, and put "
         "a password that has punctuation under the password key");
   }
   options.useTls = scheme == "rediss";
-  if (const std::string_view user = OrEmpty(evhttp_uri_get_userinfo(uri.get())); !user.empty()) {
+  if (!user.empty()) {
     const size_t colon = user.find(':');  // without one it is all password, as redis-cli reads it
     if (colon != std::string_view::npos) options.credentials.username = Decode(user.substr(0, colon));
     options.credentials.password = Decode(user.substr(colon + 1));
   }
 
-  const std::string_view host = OrEmpty(evhttp_uri_get_host(uri.get()));
-  const std::string_view path = OrEmpty(evhttp_uri_get_path(uri.get()));
-  const std::string_view query = OrEmpty(evhttp_uri_get_query(uri.get()));
   if (!query.empty() && !query.starts_with("db=")) return Invalid("takes no query but ?db=N");
-  std::string_view db = query.empty() ? query : query.substr(3);
+  std::string db = query.empty() ? query : query.substr(3);
   if (scheme == "unix") {
     if (Status failure = ApplyPath(host, path, options); !failure.Ok()) return failure;
   } else {
-    const int port = evhttp_uri_get_port(uri.get());
-    const Result<Endpoint> endpoint = Endpoint::Parse(host, port < 0 ? kDefaultPort : port);
+    const Result<Endpoint> endpoint = Endpoint::Parse(host, port.value_or(kDefaultPort));
     if (!endpoint.Ok() || port == 0) return Invalid("needs a host and a port from 1: redis://127.0.0.1:6379");
     options.endpoint = *endpoint;
     if (path.size() > 1) db = path.substr(1);

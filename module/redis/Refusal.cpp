@@ -19,6 +19,8 @@ constexpr std::string_view kNoPermission =
 constexpr std::string_view kNoCommand =
     "it lacks a command that we use; it must be Redis 6.2 or later, with none renamed";
 
+constexpr std::string_view kWrongType = "the key holds a value of the wrong type; delete that key";
+
 constexpr Cause kCodes[] = {
     {"NOSCRIPT", Refusal::kNoScript, "it does not keep our scripts"},
     {"MOVED", Refusal::kMoved, "the Cluster's members keep redirecting to each other"},
@@ -37,7 +39,7 @@ constexpr Cause kCodes[] = {
     {"WRONGPASS", Refusal::kNeedsFixing, "wrong password or username"},
     {"NOPERM", Refusal::kNeedsFixing, kNoPermission},
     {"DENIED", Refusal::kNeedsFixing, "it is in protected mode; give it a password"},
-    {"WRONGTYPE", Refusal::kOther, "the key holds a value of the wrong type; delete that key"},
+    {"WRONGTYPE", Refusal::kOther, kWrongType},
 };
 
 // These have only the code ERR.
@@ -71,8 +73,11 @@ Cause Recognise(std::string_view error) {
 
 }  // namespace
 
+// Our own words follow the server's name. What Redis said comes later, and may quote a user's text.
 bool Refusal::IsWrongType(const Status& failure) {
-  return failure.Message().find("[WRONGTYPE") != std::string::npos;
+  const std::string_view message = failure.Message();
+  const size_t name = message.find(": ");
+  return name != std::string_view::npos && message.substr(name + 2).starts_with(kWrongType);
 }
 
 Refusal::Refusal(std::string_view error) {

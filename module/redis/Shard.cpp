@@ -36,7 +36,7 @@ Shard::Shard(RedisContext& context, const Endpoint& endpoint, const Watchlist& w
 Shard::~Shard() = default;
 
 void Shard::Submit(RequestPointer request) {
-  fLastUsed = request->deadline;
+  fLastUsed = std::max(fLastUsed, request->deadline);
   if (!request->needsReplica) return fPool.Submit(std::move(request));
   if (!fWriter) {
     fWriter = std::make_unique<ReplicatedWriter>(fContext,
@@ -88,7 +88,7 @@ TimePoint Shard::Probe() {
   if (!fSlot) return Now() + kTroubledProbeInterval;
   fNextProbe = TimePoint::max();
   Ask(Args::Of("INFO", "memory"), [this](const Result<Reply>& result) {
-    if (result.Ok() && result->IsText()) OnMemoryInfo(result->Text());
+    if (result.Ok()) OnMemoryInfo(*result);
   });
   Args write = Args::Of("ZADD");
   write.AddJoined({fContext.options.keyPrefix, "Probe:", TagOf(*fSlot)});
@@ -120,10 +120,18 @@ void Shard::OnProbed(const Result<Reply>& result) {
   fClient.OnHealthChanged();
 }
 
-void Shard::OnMemoryInfo(std::string_view info) {
-  const std::string_view policy = InfoField(info, "\nmaxmemory_policy:");
-  const bool evicts = policy != "noeviction" && InfoField(info, "\nmaxmemory:") != "0";
-  fEvictionPolicy = evicts ? policy : "";
+void Shard::OnMemoryInfo(Reply info) {
+  if (info.IsError()) {
+    if (const Refusal refusal(info.Text()); refusal.kind == Refusal::kNeedsFixing)
+      fEvictionRisk = "INFO is refused, so its eviction policy is unknown: " + refusal.message;
+    return;
+  }
+  const std::string policy(InfoField(info.Text(), "\nmaxmemory_policy:"));
+  const bool evicts =
+      !policy.empty() && policy != "noeviction" && InfoField(info.Text(), "\nmaxmemory:") != "0";
+  fEvictionRisk = evicts ? "its eviction policy " + policy +
+                               " can drop live devices and streams; set maxmemory-policy to noeviction"
+                         : "";
 }
 
 }  // namespace easy

@@ -39,8 +39,8 @@ class Shard final : private HandlerPool::Client, private RedisObserver {
   // Why it does not take writes; empty when it does.
   std::string Problem() const;
   bool IsStarting() const;
-  // Its memory policy, if that lets it drop our keys.
-  const std::string& EvictionPolicy() const { return fEvictionPolicy; }
+  // Why it may drop our keys before they expire; empty when it may not.
+  const std::string& EvictionRisk() const { return fEvictionRisk; }
 
   const Peer& GetPeer() const { return fPeer; }
   HandlerPool& Pool() { return fPool; }
@@ -58,7 +58,7 @@ class Shard final : private HandlerPool::Client, private RedisObserver {
   TimePoint Probe();
   void Ask(Args command, ReplyCallback done);
   void OnProbed(const Result<Reply>& result);
-  void OnMemoryInfo(std::string_view info);
+  void OnMemoryInfo(Reply info);
 
   RedisContext& fContext;
   const Peer fPeer;
@@ -68,7 +68,7 @@ class Shard final : private HandlerPool::Client, private RedisObserver {
   TimePoint fLastReconnect;
   TimePoint fNextProbe;
   std::optional<std::string> fVerdict;  // of the last probe
-  std::string fEvictionPolicy;
+  std::string fEvictionRisk;
   FunctionTask fProber;
   Watcher fWatcher;
   HandlerPool fPool;                          // last, as the requests that it fails when it goes use the rest

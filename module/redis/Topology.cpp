@@ -22,10 +22,8 @@ void AddWarnings(const Shard& shard, std::set<std::string>& warnings) {
     warnings.insert("CLIENT TRACKING, SUBSCRIBE or PUBLISH is refused, so nothing is answered from memory: " +
                     shard.GetWatcher().Trouble());
   }
-  if (!shard.EvictionPolicy().empty()) {
-    warnings.insert(shard.GetPeer().Describe() + ": its eviction policy " + shard.EvictionPolicy() +
-                    " can drop live devices and streams; set maxmemory-policy to noeviction");
-  }
+  if (!shard.EvictionRisk().empty())
+    warnings.insert(shard.GetPeer().Describe() + ": " + shard.EvictionRisk());
 }
 
 }  // namespace
@@ -145,7 +143,7 @@ void Topology::OnHealthChanged() {
   for (const Shard& shard : fShards) {
     if (!IsMaster(shard)) continue;
     isTracking = isTracking && shard.GetWatcher().GetState() == Watcher::kTracking;
-    mayEvict = mayEvict || !shard.EvictionPolicy().empty();
+    mayEvict = mayEvict || !shard.EvictionRisk().empty();
   }
   fIsTracking = isTracking;
   fMayEvict = mayEvict;

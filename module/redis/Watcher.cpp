@@ -20,8 +20,8 @@ void Watcher::OnOpen(EasyRedisHandler& handler) {
   Args track = Args::Of("CLIENT", "TRACKING", "ON", "REDIRECT", handler.GetGreeting().clientId, "BCAST");
   for (const std::string& prefix : fWatchlist.prefixes) track.Add("PREFIX", prefix);
   handler.Send(std::move(track), nullptr);
-  handler.Send(Args::Of("PUBLISH", fWatchlist.noticeChannel, ""),
-               nullptr);  // if we may not, nor may our peers
+  // If we may not publish, nor may our peers.
+  handler.Send(Args::Of("PUBLISH", fWatchlist.noticeChannel, ""), nullptr);
   handler.Subscribe(kInvalidations, nullptr);
   handler.Subscribe(fWatchlist.noticeChannel, nullptr);
   fRepliesDue = 4;

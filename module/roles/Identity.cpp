@@ -14,14 +14,6 @@ namespace {
 
 constexpr size_t kIdBytes = 16;
 
-Result<std::string> ReadOrMakeSeed(const std::string& path) {
-  Result<std::string> seed = ReadFile(path, 4096);
-  if (seed.Ok() ? !seed->empty() : seed.GetStatus().GetCode() != Status::kNotFound) return seed;
-  const std::string made = RandomHex(kIdBytes) + "\n";
-  if (Status written = WriteFileAtomically(path, made); !written.Ok()) return written;
-  return made;
-}
-
 // A state folder that was copied to another machine or port gives another id.
 std::string IdFrom(std::string_view seed, const Identity& identity) {
   char host[HOST_NAME_MAX + 1] = {};
@@ -42,7 +34,7 @@ Result<Identity> Identity::Make(std::string ip, int64_t port, std::string stateD
                     identity.stateDir + " is in use by another node; give each its own state_dir");
     }
     if (!lock.Ok()) return Status(Status::kInvalid, lock.GetStatus().Message());
-    const Result<std::string> seed = ReadOrMakeSeed(identity.stateDir + "/node_seed");
+    const Result<std::string> seed = ReadOrMakeSecret(identity.stateDir + "/node_seed");
     if (!seed.Ok()) return Status(Status::kInvalid, seed.GetStatus().Message());
     identity.lock = std::move(*lock);
     identity.node = IdFrom(*seed, identity);

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 #include <vector>
+#include "os/Url.h"
 
 namespace easy::stub {
 
@@ -11,7 +12,5 @@ using NamedTexts = std::vector<std::pair<std::string, std::string>>;
 
 // "a=1&b=x%20y", decoded. A name with no = has an empty value.
 NamedTexts ParseQuery(std::string_view query);
-std::string UrlDecode(std::string_view text, bool plusIsSpace);
-std::string UrlEncode(std::string_view text);
 
 }  // namespace easy::stub

@@ -8,9 +8,9 @@
 #include <array>
 
 #include "DashboardFiles.h"
+#include "os/Secret.h"
 #include "os/Text.h"
 #include "streaming_stub/api/Url.h"
-#include "streaming_stub/host/StateFolder.h"
 
 namespace easy::stub {
 namespace {

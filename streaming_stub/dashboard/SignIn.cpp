@@ -4,7 +4,6 @@
 
 #include "os/Secret.h"
 #include "os/Text.h"
-#include "streaming_stub/host/StateFolder.h"
 
 namespace easy::stub {
 namespace {

@@ -1,5 +1,7 @@
 #include "streaming_stub/device_link/ClientApi.h"
 
+#include "os/Secret.h"
+#include "os/Text.h"
 #include "streaming_stub/api/Url.h"
 #include "streaming_stub/device_link/ClientCalls.h"
 #include "streaming_stub/device_link/DeviceLink.h"

@@ -6,11 +6,6 @@
 namespace easy::stub {
 namespace {
 
-std::string Upper(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return text;
-}
-
 // A client's arguments on their way to becoming a role's parameters, and the Body that echoes them.
 struct Order {
   // As in EasyCMS, a channel or a reserve that is no number is 1.
@@ -35,7 +30,7 @@ struct Order {
   void TakeControl() {
     TakeText("Protocol", "protocol");
     TakeText("Command", "command");
-    echo["Protocol"] = Upper(Scalar(arguments, "Protocol"));
+    echo["Protocol"] = ToUpper(Scalar(arguments, "Protocol"));
   }
 
   const Json& arguments;
@@ -89,7 +84,7 @@ void ControlPtz(const Exchange& exchange, const Json& arguments) {
   order.TakeControl();
   order.TakeText("ActionType", "action_type");
   // Nothing may keep a camera from stopping.
-  if (Upper(Scalar(arguments, "Command")) != "STOP" || ParseInteger(Scalar(arguments, "Speed")) >= 0)
+  if (ToUpper(Scalar(arguments, "Command")) != "STOP" || ParseInteger(Scalar(arguments, "Speed")) >= 0)
     order.TakeNumber("Speed", "speed");
   Place(exchange, "ControlPTZ", order);
 }
@@ -112,8 +107,8 @@ void Talkback(const Exchange& exchange, const Json& arguments) {
   order.TakeNumber("Pts", "pts");
   exchange.Call(
       "Talkback", order.params,
-      [echo = order.echo, stop, command = Upper(Scalar(arguments, "Command"))](const Exchange& resumed,
-                                                                               RoleAnswer& answer) {
+      [echo = order.echo, stop, command = ToUpper(Scalar(arguments, "Command"))](const Exchange& resumed,
+                                                                                 RoleAnswer& answer) {
         auto& hangUps = resumed.Sender().hangUps;
         if (command == "STOP") hangUps.erase(Scalar(stop, "serial"));
         if (command == "START" && (answer.error == QTSS_NoErr || answer.error == Easy_OutcomeUnknown)) {

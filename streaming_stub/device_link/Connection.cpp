@@ -78,7 +78,7 @@ int64_t Connection::Run() {
       fDeadline = Now() + kLinger;
     }
   }
-  if (std::exchange(fReadsWatched, IsListening()) != IsListening()) fSocket.WatchReads(fReadsWatched);
+  fSocket.WatchReads(IsListening());
   if (fAwaitsAnswer) return kWait;
   return Now() < fDeadline ? SleepUntil(fDeadline) : kDelete;
 }

@@ -58,7 +58,6 @@ class Connection final : public Task {
   bool fClosing = false;
   bool fSaidGoodbye = false;
   bool fPeerEnded = false;
-  bool fReadsWatched = true;
 };
 
 }  // namespace easy::stub

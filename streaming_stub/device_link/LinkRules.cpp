@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "streaming_stub/host/StateFolder.h"
+#include "os/Secret.h"
 
 namespace easy::stub {
 

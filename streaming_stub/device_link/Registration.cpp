@@ -5,7 +5,6 @@
 #include "EasyViews.h"
 #include "os/Text.h"
 #include "streaming_stub/api/RoleJson.h"
-#include "streaming_stub/host/Framer.h"
 
 namespace easy::stub {
 namespace {

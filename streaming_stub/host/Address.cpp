@@ -2,12 +2,12 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
-#include <netdb.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "os/Text.h"
+#include "task/Resolver.h"
 
 namespace easy::stub {
 namespace {
@@ -70,20 +70,14 @@ bool IsLoopback(const std::string& host) {
 }
 
 Result<SocketAddress> Resolve(const Endpoint& endpoint) {
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* all = nullptr;
-  const int error = getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &hints, &all);
-  if (error != 0) {
+  const Result<Addresses> all = ResolveBlocking(endpoint);
+  if (!all.Ok()) {
     return Status(Status::kFailed,
-                  fmt::format("cannot find the host {}: {}", endpoint.host, gai_strerror(error)));
+                  fmt::format("cannot find the host {}: {}", endpoint.host, all.GetStatus().Message()));
   }
-  const addrinfo* chosen = all;
-  while (chosen != nullptr && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-  if (chosen == nullptr) chosen = all;
-  SocketAddress address{.size = chosen->ai_addrlen};
-  std::memcpy(&address.storage, chosen->ai_addr, chosen->ai_addrlen);
-  freeaddrinfo(all);
-  return address;
+  const auto v4 =
+      std::ranges::find_if(*all, [](const auto& each) { return each.storage.ss_family == AF_INET; });
+  return v4 != all->end() ? *v4 : all->front();
 }
 
 Endpoint FromThisMachine(Endpoint listen) {

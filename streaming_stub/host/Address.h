@@ -38,7 +38,7 @@ struct Network {
 bool IsWildcard(const std::string& host);
 bool IsLoopback(const std::string& host);
 
-// The first address of a host, IPv4 for choice. It may block, so it belongs to start-up.
+// The first address of a host, IPv4 for choice. It may block, so a running event thread must not ask.
 Result<SocketAddress> Resolve(const Endpoint& endpoint);
 
 // Where a client on this machine finds a server that listens on `listen`.

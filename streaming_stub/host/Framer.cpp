@@ -25,11 +25,6 @@ Status TooLarge(std::string_view part, size_t limit) {
 
 }  // namespace
 
-bool EqualsIgnoringCase(std::string_view first, std::string_view second) {
-  return std::ranges::equal(
-      first, second, [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); });
-}
-
 void Framer::Append(std::string_view bytes) {
   if (fStart >= Buffered()) fBuffer.erase(0, std::exchange(fStart, 0));
   fBuffer += bytes;

@@ -64,6 +64,4 @@ class Framer {
   Frame fFrame;
 };
 
-bool EqualsIgnoringCase(std::string_view first, std::string_view second);
-
 }  // namespace easy::stub

@@ -22,7 +22,7 @@ Server::Server(Settings settings, Module& module)
       fKeeper(fThread, [this] { return KeepAlive(); }) {}
 
 Server::~Server() {
-  fStopAt = Now();
+  fIsStopping = true;
   fModule.Shutdown();
 }
 
@@ -125,10 +125,10 @@ void Server::Apply(const Reloaded& reloaded) {
 }
 
 void Server::Reload() {
-  if (fStopAt) return;
+  if (fIsStopping) return;
   fReader.Post([this] {
     fThread.Post([this, reloaded = Reread()] {
-      if (fStopAt) return;
+      if (fIsStopping) return;
       if (reloaded.Ok()) return Apply(*reloaded);
       Log(Level::kError, "the old settings stay: {}", reloaded.GetStatus().Message());
     });
@@ -136,16 +136,18 @@ void Server::Reload() {
 }
 
 void Server::Stop() {
-  if (fStopAt) return;
+  if (fIsStopping) return;
   LogLine(Level::kInfo, "stopping");
   fModule.Shutdown();
-  fStopAt = Now() + kFarewell;
+  fIsStopping = true;
   fKeeper.Wake();
 }
 
 TimePoint Server::KeepAlive() {
-  if (fStopAt) {
-    if (Now() >= *fStopAt) fThread.Stop();
+  if (fIsStopping) {
+    // The farewell begins here, so that the sockets get a turn however late this runs.
+    if (fStopAt && Now() >= *fStopAt) fThread.Stop();
+    fStopAt = fStopAt.value_or(Now() + kFarewell);
     return *fStopAt;
   }
   const Easy_TTL_Params params{sizeof params, static_cast<int64_t>(fLink->Connections())};

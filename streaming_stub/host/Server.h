@@ -42,6 +42,7 @@ class Server {
   const Settings fSettings;  // as at the start
   Module& fModule;
   Milliseconds fTtlInterval{0};
+  bool fIsStopping = false;
   std::optional<TimePoint> fStopAt;
 
   FileDescriptor fStateLock;

@@ -91,6 +91,27 @@ void ReadAdvertise(const ConfigSection& top, Settings& settings) {
   }
 }
 
+// A wildcard takes its port on every address of its family, and :: on those of both.
+bool Covers(const Endpoint& listener, const Endpoint& other) {
+  const auto isV6 = [](const Endpoint& each) { return each.host.find(':') != std::string::npos; };
+  return listener.port != 0 && listener.port == other.port &&
+         (listener.host == other.host || (IsWildcard(listener.host) && (isV6(listener) || !isV6(other))));
+}
+
+void CheckListeners(const ConfigSection& top, const Settings& settings) {
+  std::vector<std::pair<std::string_view, Endpoint>> listeners{{"api", settings.apiListen},
+                                                               {"device_link", settings.linkListen}};
+  if (settings.video.needsListener) listeners.emplace_back("rtsp", settings.video.rtspListen);
+  for (const auto& [name, address] : listeners) {
+    for (const auto& [otherName, other] : listeners) {
+      if (name == otherName || !top.Section(name).Has("listen")) continue;
+      if (Covers(address, other) || Covers(other, address))
+        top.Section(name).Fail("listen",
+                               fmt::format("has the port of {}.listen; give each its own", otherName));
+    }
+  }
+}
+
 }  // namespace
 
 Result<Settings> Settings::Load(const std::string& file) {
@@ -113,6 +134,7 @@ Result<Settings> Settings::Parse(std::string yaml, const std::string& file) {
   ReadDeviceLink(top.Section("device_link"), settings);
   settings.video.Read(top);
   ReadAdvertise(top, settings);
+  CheckListeners(top, settings);
   for (const char* key : {"cameras", "sites"}) top.Skip(key);  // the module's too
   for (const char* key : {"cameras", "sites", "site_page"})
     settings.sitePage.edition ^= top.Fingerprint(key, "source");

@@ -1,28 +1,12 @@
 #include "streaming_stub/host/StateFolder.h"
 
-#include <openssl/crypto.h>
-#include <strings.h>
-
 #include <filesystem>
 
+#include "os/Secret.h"
 #include "os/Text.h"
 #include "streaming_stub/host/Address.h"
 
 namespace easy::stub {
-namespace {
-
-constexpr size_t kTokenBytes = 24;
-constexpr size_t kMaxLineBytes = 4096;
-
-Result<std::string> ReadLine(const std::string& path) {
-  Result<std::string> line = ReadFile(path, kMaxLineBytes);
-  if (!line.Ok()) return line;
-  line->erase(line->find_last_not_of(" \t\r\n") + 1);
-  if (!line->empty()) return line;
-  return Status(Status::kFailed, fmt::format("{} is empty; remove it, and the server makes a new one", path));
-}
-
-}  // namespace
 
 Status MakePrivateFolder(const std::string& path) {
   namespace fs = std::filesystem;
@@ -49,12 +33,7 @@ Result<std::string> FindApiToken(const Settings& settings) {
 }
 
 Result<std::string> FindOrMakeApiToken(const Settings& settings) {
-  Result<std::string> found = FindApiToken(settings);
-  if (found.GetStatus().GetCode() != Status::kNotFound) return found;
-  const std::string token = RandomHex(kTokenBytes);
-  if (Status written = WriteFileAtomically(TokenFile(settings.stateDir), token + '\n'); !written.Ok())
-    return written;
-  return token;
+  return settings.apiToken.empty() ? ReadOrMakeSecret(TokenFile(settings.stateDir)) : settings.apiToken;
 }
 
 Status NoteAddress(const std::string& folder, std::string_view key, const Endpoint& bound) {
@@ -68,14 +47,10 @@ Result<Endpoint> FindAddress(const std::string& folder, std::string_view key, co
   return Endpoint::Parse(*noted);
 }
 
-bool IsSecret(std::string_view offered, std::string_view secret) {
-  return offered.size() == secret.size() && CRYPTO_memcmp(offered.data(), secret.data(), secret.size()) == 0;
-}
-
 bool IsBearer(std::string_view header, std::string_view token) {
   constexpr std::string_view kScheme = "Bearer ";
   const size_t start = header.find_first_not_of(' ', kScheme.size());
-  return start != std::string_view::npos && strncasecmp(header.data(), kScheme.data(), kScheme.size()) == 0 &&
+  return start != std::string_view::npos && EqualsIgnoringCase(header.substr(0, kScheme.size()), kScheme) &&
          IsSecret(header.substr(start), token);
 }
 

@@ -26,8 +26,6 @@ Status NoteAddress(const std::string& folder, std::string_view key, const Endpoi
 // Where this machine reaches the server that was given `listen`.
 Result<Endpoint> FindAddress(const std::string& folder, std::string_view key, const Endpoint& listen);
 
-// Takes a time that tells nothing of how much of `offered` was right.
-bool IsSecret(std::string_view offered, std::string_view secret);
 // Whether an Authorization header carries the token.
 bool IsBearer(std::string_view header, std::string_view token);
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "EasyViews.h"
+#include "os/Secret.h"
 #include "streaming_stub/api/Failure.h"
 #include "streaming_stub/api/Url.h"
-#include "streaming_stub/host/StateFolder.h"
 
 namespace easy::stub {
 namespace {

@@ -30,7 +30,7 @@ class RtspServer::Client final : public Task {
     if ((GetEvents() & kReadEvent) != 0 && IsListening()) Receive();
     ServeFrames();
     if (!fSocket.Flush().Ok()) return kDelete;
-    if (fAwaitsAnswer != fIsDeaf || fHasEnded) fSocket.WatchReads(!(fIsDeaf = !IsListening()));
+    fSocket.WatchReads(IsListening());
     if (fAwaitsAnswer) return kWait;
     return Now() >= fDeadline || (fHasEnded && fSocket.Unsent() == 0) ? kDelete : SleepUntil(fDeadline);
   }
@@ -87,7 +87,6 @@ class RtspServer::Client final : public Task {
   TimePoint fDeadline = Now() + kRequestWithin;
   int fRequests = 0;
   bool fAwaitsAnswer = false;
-  bool fIsDeaf = false;
   bool fHasEnded = false;
 };
 

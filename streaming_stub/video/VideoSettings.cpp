@@ -1,11 +1,11 @@
 #include "streaming_stub/video/VideoSettings.h"
 
-#include <event2/http.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <span>
 
+#include "os/Url.h"
 #include "streaming_stub/host/Address.h"
 
 namespace easy::stub {
@@ -14,12 +14,12 @@ namespace {
 using namespace std::chrono_literals;
 
 struct Scheme {
-  std::string_view prefix;
+  std::string_view name;
   uint16_t port;
 };
-constexpr Scheme kHttp[] = {{"http://", 80}};
-constexpr Scheme kWeb[] = {{"http://", 80}, {"https://", 443}};
-constexpr Scheme kRtsp[] = {{"rtsp://", 554}};
+constexpr Scheme kHttp[] = {{"http", 80}};
+constexpr Scheme kWeb[] = {{"http", 80}, {"https", 443}};
+constexpr Scheme kRtsp[] = {{"rtsp", 554}};
 
 // Gives its server. Only the URL of a web proxy may have a path.
 Endpoint ReadUrl(const ConfigSection& section, std::string_view key, std::span<const Scheme> schemes,
@@ -27,25 +27,20 @@ Endpoint ReadUrl(const ConfigSection& section, std::string_view key, std::span<c
   section.Read(key, url);
   if (!section.Has(key)) return {};
   url.erase(url.find_last_not_of('/') + 1);
-  const bool mayHavePath = schemes.size() > 1;
-  evhttp_uri* parsed =
-      url.find_first_of("@?#") == std::string::npos ? evhttp_uri_parse(url.c_str()) : nullptr;
-  if (parsed != nullptr) evhttp_uri_free(parsed);
-  for (const Scheme& scheme : schemes) {
-    if (parsed == nullptr || !url.starts_with(scheme.prefix)) continue;
-    const std::string rest = url.substr(scheme.prefix.size());
-    const Result<Endpoint> server =
-        Endpoint::Parse(mayHavePath ? rest.substr(0, rest.find('/')) : rest, scheme.port);
-    if (server.Ok() && server->port != 0 && !server->IsUnix() && !IsWildcard(server->host)) return *server;
+  const Url parsed = url.find_first_of("@? ") == std::string::npos ? Url::Parse(url).value_or(Url()) : Url();
+  const auto scheme = std::ranges::find(schemes, parsed.scheme, &Scheme::name);
+  if (scheme != schemes.end() && (parsed.path.empty() || schemes.size() > 1)) {
+    const Result<Endpoint> server = Endpoint::Parse(parsed.host, parsed.port.value_or(scheme->port));
+    if (server.Ok() && server->port != 0 && !IsWildcard(server->host)) return *server;
   }
   section.Fail(key,
-               fmt::format("must be {}host:port, with an address that others can reach", schemes[0].prefix));
+               fmt::format("must be {}://host:port, with an address that others can reach", schemes[0].name));
   return {};
 }
 
 Endpoint ReadServer(const ConfigSection& node, std::string_view key, std::span<const Scheme> schemes) {
   std::string url;
-  if (!node.Has(key)) node.Fail(key, fmt::format("is missing; give it as {}host:port", schemes[0].prefix));
+  if (!node.Has(key)) node.Fail(key, fmt::format("is missing; give it as {}://host:port", schemes[0].name));
   return ReadUrl(node, key, schemes, url);
 }
 

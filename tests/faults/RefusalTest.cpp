@@ -199,6 +199,18 @@ TEST_F(RefusalTest, WithoutPublishNoHeartbeatIsAnsweredFromMemory) {
   EXPECT_THAT(first.GetStatus().warning, HasSubstr("PUBLISH"));
 }
 
+TEST_F(RefusalTest, WithoutInfoEvictionIsWarnedOfAndHeartbeatsMendIt) {
+  Deploy<SingleServer>({.config = "user cms on >s3cret ~* &* +@all -info"});
+  LoadedModule& module = StartWith(Redis().Yaml(kLongTimeout + ", username: cms, password: s3cret"));
+  EXPECT_THAT(module.GetStatus().warning, HasSubstr("eviction policy is unknown"));
+  RegisterAll(module, {"cam"});
+  Server().Run({"DEL", "Device:cam"});
+  RegisterAll(module, {"cam"});
+  EXPECT_TRUE(Exists("Device:cam"));
+  Server().Run({"ACL", "SETUSER", "cms", "+info"});
+  EXPECT_EVENTUALLY(module.GetStatus().warning.empty());
+}
+
 TEST_F(RefusalTest, AnOwnKeyOfTheWrongTypeIsWarnedOf) {
   LoadedModule& module = Start();
   Server().Run({"SET", "Nodes", "x"});

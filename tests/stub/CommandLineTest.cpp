@@ -63,6 +63,8 @@ TEST(CommandLineTest, CheckNamesTheFileLineKeyAndRemedy) {
       {"api:\n  lisen: a:1\n", "a.yaml:2: api.lisen is not a known key; did you mean listen?"},
       {"api:\n  token: ''\n", "a.yaml:2: api.token is empty"},
       {"api:\n  listen: 0.0.0.0:1\n", "advertise is needed with a wildcard listener"},
+      {"api:\n  listen: 127.0.0.1:10000\n", "a.yaml:2: api.listen has the port of device_link.listen"},
+      {"advertise: a\nrtsp: {listen: '[::]:10080'}", "a.yaml:2: rtsp.listen has the port of api.listen"},
       {"advertise: 0.0.0.0\n", "a.yaml:1: advertise must be one address"},
       {"advertise: host:80\n", "a.yaml:1: advertise must be one address"},
       {"modules:\n  EasyRedis: {}\n", "a.yaml:2: modules.EasyRedis is not a known key"},
@@ -77,6 +79,10 @@ TEST(CommandLineTest, CheckNamesTheFileLineKeyAndRemedy) {
   EXPECT_EQ(RunStub({"check", "-c", folder.Path("absent.yaml")}).status, 2);
   EXPECT_EQ(RunStub({"check", "-c", folder.Path()}).status, 2);
   EXPECT_EQ(RunStub({"check", "-c", folder.Write("a.yaml", "")}).status, 0);
+  for (const char* good : {"api: {listen: '127.0.0.2:10000'}", "api: {listen: '127.0.0.1:10554'}",
+                           "api: {listen: '127.0.0.1:0'}\ndevice_link: {listen: '127.0.0.1:0'}"}) {
+    EXPECT_EQ(RunStub({"check", "-c", folder.Write("a.yaml", good)}).status, 0) << good;
+  }
   EXPECT_FALSE(fs::exists(folder.Path("state")));
 }
 

@@ -63,8 +63,7 @@ class CommandCall : public RoleCall<Params> {
 
   // Devices know only upper case. A word that is not among `known`, if any are given, fails Send().
   Easy_Text Keyword(std::string_view field, Easy_Text given, Keywords known = {}) {
-    std::string& word = fWords.emplace_back(View(given));
-    for (char& c : word) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+    const std::string& word = fWords.emplace_back(ToUpper(View(given)));
     if (!word.empty() && known.size() > 0 && std::ranges::find(known, word) == known.end()) {
       fBadWord = {Status::kInvalid, fmt::format("{} must be one of {}", field, fmt::join(known, ", "))};
     }

@@ -37,7 +37,7 @@ NodeRegistry::NodeRegistry(Services& services)
       fOwn(services, {"IP", Args::Of("Host", "Port", "TokenKey", "Load"), services.settings.nodeTtl}),
       fMedia(services, {"IP", Args::Of("HTTP", "RTSP", "Weight", "Capacity", "Kind", "Load"),
                         services.settings.nodeTtl}),
-      fDirectory(services.router, {lua::announce_nodes}, [&services](Batcher::Input& input) {
+      fDirectory(services.router, {lua::clock, lua::announce_nodes}, [&services](Batcher::Input& input) {
         input.keys.Add(services.keys.NodeDirectory());
         input.args.Add(services.settings.nodeTtl.count());
       }) {}
@@ -67,7 +67,7 @@ void NodeRegistry::Report(const Call& call, const Easy_MediaNode_Params& node, S
                  "ip is longer than the 19 bytes that old servers can take for an easydarwin node; give a "
                  "shorter address, or another kind"});
   }
-  Args values = Args::Of(node.http_port, node.rtsp_port, std::max<int64_t>(node.weight, 1), node.capacity,
+  Args values = Args::Of(node.http_port, node.rtsp_port, node.weight, node.capacity,
                          IsEasyDarwin(node) ? "easydarwin" : View(node.kind));
   Write(fMedia, call, {std::string(View(node.ip)), std::move(values), std::to_string(node.load)},
         std::move(done));

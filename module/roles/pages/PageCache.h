@@ -68,8 +68,8 @@ class PageCache final : private RedisObserver {
   TrackedCache<Body> fFresh;
   int64_t fLeases = 0;
   std::unordered_map<std::string, Queue> fQueues;
-  std::set<std::pair<TimePoint, std::string>>
-      fAlarms;  // when to ask Redis again; none while a queue is asking
+  // When to ask Redis again. A queue that is asking has none.
+  std::set<std::pair<TimePoint, std::string>> fAlarms;
   FunctionTask fAlarmClock;
 };
 

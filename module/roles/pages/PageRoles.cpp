@@ -45,15 +45,14 @@ class GetPage final : public RoleCall<Easy_GetPage_Params> {
 
   void Run() override {
     const Params& asked = GetParams();
-    fFeatures.pages.Get(
-        fFeatures.keys.Of(Keys::kPage, View(asked.key)),
-        {.buildTime = Milliseconds(asked.build_ms != 0 ? asked.build_ms : kDefaultBuildMs),
-         .patience = Arrival() + Milliseconds(asked.wait_ms != 0 ? asked.wait_ms : kDefaultWaitMs),
-         .wantsRefresh = asked.refresh,
-         .done = [this](const Easy_Page& page) {
-           if (page.body.data != nullptr) NoteCacheHit();
-           Finish(page);
-         }});
+    fFeatures.pages.Get(fFeatures.keys.Of(Keys::kPage, View(asked.key)),
+                        {.buildTime = Milliseconds(asked.build_ms),
+                         .patience = Arrival() + Milliseconds(asked.wait_ms),
+                         .wantsRefresh = asked.refresh,
+                         .done = [this](const Easy_Page& page) {
+                           if (page.body.data != nullptr) NoteCacheHit();
+                           Finish(page);
+                         }});
   }
 };
 

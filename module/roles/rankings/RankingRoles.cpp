@@ -47,7 +47,7 @@ class ListSlowest final : public RoleCall<Easy_ListSlowest_Params> {
     const Milliseconds most(asked.max_ms != 0 ? asked.max_ms : kLongestMs);
     if (least > most) return End({Status::kInvalid, "min_ms is more than max_ms; swap them"});
     fFeatures.rankings.List(
-        View(asked.board), least, most, asked.limit != 0 ? asked.limit : kDefaultLimit, Deadline(),
+        View(asked.board), least, most, asked.limit, Deadline(),
         [this](const Result<Reply>& reply) { reply.Ok() ? Answer(*reply) : End(reply.GetStatus()); });
   }
 

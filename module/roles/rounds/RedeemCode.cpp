@@ -1,10 +1,10 @@
 #include <fmt/core.h>
-#include <openssl/crypto.h>
 
 #include <deque>
 
 #include "module/roles/Features.h"
 #include "module/roles/rounds/RoundFields.h"
+#include "os/Secret.h"
 
 namespace easy {
 namespace {
@@ -51,18 +51,15 @@ class RedeemCode final : public RoleCall<Easy_RedeemCode_Params> {
           std::string_view held = win->Text();
           const std::string_view code = TakeLine(held);
           const std::string_view wonIn = TakeLine(held);
-          const std::string_view given = View(GetParams().code);
-          const bool isGood = code.size() == given.size() &&
-                              CRYPTO_memcmp(code.data(), given.data(), code.size()) == 0 &&
-                              (wonIn.empty() || wonIn == fState->round.name);
+          const bool isGood =
+              IsSecret(View(GetParams().code), code) && (wonIn.empty() || wonIn == fState->round.name);
           if (!isGood) return End({Status::kNotFound, "that account did not win that code in that round"});
           fFeatures.access.WhenReady(Deadline(), [this] { Issue(); });
         });
   }
 
   void Issue() {
-    const int64_t asked = GetParams().ttl_ms > 0 ? GetParams().ttl_ms : Access::kDefaultTokenLife.count();
-    const Milliseconds life(std::min(asked, fState->redeemUntil - fState->now));
+    const Milliseconds life(std::min(GetParams().ttl_ms, fState->redeemUntil - fState->now));
     std::deque<Access::Pass> passes;
     std::vector<Easy_CameraPass> cameras;
     for (const auto& [serial, channel] : fState->Cameras()) {

@@ -4,6 +4,7 @@
 
 #include "module/redis/Args.h"
 #include "module/roles/Keys.h"
+#include "os/Text.h"
 
 namespace easy {
 
@@ -14,11 +15,7 @@ constexpr std::string_view kRankNames[] = {"ordinary", "allowed", "denied"};
 constexpr size_t kRanks = std::size(kRankNames);
 
 // Takes the first line off `text`. What rounds store is joined by line breaks, which no name or code has.
-inline std::string_view TakeLine(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
-}
+inline std::string_view TakeLine(std::string_view& text) { return TakeUntil(text, '\n'); }
 
 // A round, as the directory lists it.
 struct RoundName {

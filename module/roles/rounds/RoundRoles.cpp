@@ -99,7 +99,7 @@ class ListRounds final : public RoleCall<Easy_ListRounds_Params> {
                                            kNextCursorField<Page>};
 
   void Run() override {
-    const int64_t limit = GetParams().limit > 0 ? GetParams().limit : kDefaultLimit;
+    const int64_t limit = GetParams().limit;
     fFeatures.rounds.store.List(View(GetParams().cursor), limit + 1,
                                 [this, limit](const Result<std::vector<RoundName>>& names) {
                                   if (!names.Ok()) return End(names.GetStatus());

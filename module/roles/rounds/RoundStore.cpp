@@ -41,10 +41,10 @@ RoundStore::RoundStore(Services& services)
       fAll(services.keys.AllRounds()),
       fLive(services.keys.LiveRounds()),
       fNamer({lua::name_round}),
-      fDrafter({lua::round_header, lua::draft_round}),
-      fAdvancer({lua::round_header, lua::advance_round}),
-      fImporter({lua::round_header, lua::import_codes}),
-      fCounter({lua::round_header, lua::count_visits}) {}
+      fDrafter({lua::clock, lua::round_header, lua::draft_round}),
+      fAdvancer({lua::clock, lua::round_header, lua::advance_round}),
+      fImporter({lua::clock, lua::round_header, lua::import_codes}),
+      fCounter({lua::clock, lua::round_header, lua::count_visits}) {}
 
 Status RoundStore::NoSuchRound(std::string_view name) {
   return {Status::kNotFound, fmt::format("there is no round {}; ListRounds shows those there are", name)};

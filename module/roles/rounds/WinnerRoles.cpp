@@ -46,7 +46,7 @@ class WinnersCall : public RoleCall<Easy_Winners_Params> {
     const std::optional<std::string> id = file.Find(std::string(View(GetParams().round)));
     fIsArchived = id.has_value();
     if (!id) return;
-    const int64_t limit = GetParams().limit > 0 ? GetParams().limit : kMaxLimit;
+    const int64_t limit = GetParams().limit;
     fWinners = file.ReadWinners(*id, skipped, limit + 1);
     if (std::ssize(fWinners) <= limit) return;
     fWinners.pop_back();

@@ -1,8 +1,6 @@
 -- What the scripts about one round share. KEYS: as RoundKeys::All() gives them.
 -- Ranks are 1 (ordinary), 2 (allowed) and 3 (denied); the first two have a pool each.
--- luacheck: ignore 211
-
-local call = redis.call
+-- luacheck: no unused, read globals call now whole
 local HEADER, POOLS, LISTS, KNOWN, COUNTS = KEYS[1], {KEYS[2], KEYS[3]}, KEYS[4], KEYS[5], KEYS[6]
 local LOSERS, LOSER_SKETCHES = {KEYS[7], KEYS[8], KEYS[9]}, {KEYS[10], KEYS[11], KEYS[12]}
 local WINNERS, LOG, MEMBERS = KEYS[13], KEYS[14], KEYS[15]
@@ -11,14 +9,12 @@ local FIELDS = {'layout', 'state', 'opens_at', 'closes_at', 'redeem_until', 'nee
   'size2', 'loaded1', 'loaded2', 'lists', 'log_from', 'log_to', 'closed_at', 'archived_at', 'fence', 'counts',
   'redeeming', 'run_id'}
 
-local time = call('TIME')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local round = {}
 for index, value in ipairs(call('HMGET', HEADER, unpack(FIELDS))) do round[FIELDS[index]] = value end
 if round.layout and round.layout ~= '1' then return redis.error_reply('ERR a newer version made this round') end
 
 local function set(field, value)
-  round[field] = type(value) == 'number' and string.format('%d', value) or value
+  round[field] = type(value) == 'number' and whole(value) or value
   call('HSET', HEADER, field, round[field])
 end
 

@@ -4,9 +4,6 @@
 namespace easy {
 namespace {
 
-// Bounds the harm of a change that tracking cannot show, such as SWAPDB.
-constexpr Milliseconds kLongestCached{60'000};
-
 Route Describe(const NodeAddress& node, bool isOn) {
   return {sizeof(Route), Text(node.name), Text(node.ip), node.httpPort, node.rtspPort, isOn};
 }
@@ -59,7 +56,7 @@ void GetAssociatedDarwin::Run() {
   fFeatures.streams.Read(Key(), Deadline(), [this, askedAt = Now()](const Result<Reply>& record) {
     if (!record.Ok()) return End(record.GetStatus());
     if ((*record)[0].Text().empty()) return WithFreshNodes(&GetAssociatedDarwin::TryOldKey);
-    fExpiry = std::min(RecordReader::ExpiryOf(*record, askedAt), askedAt + kLongestCached);
+    fExpiry = RecordReader::ExpiryOf(*record, askedAt);
     WithNamedNode((*record)[0].Text(), &GetAssociatedDarwin::OnLiveNode);
   });
 }

@@ -29,7 +29,7 @@ class ListStreams final : public RoleCall<Easy_ListStreams_Params> {
       EASY_FIELD(Page, total_viewers, "Of all those streams")};
 
   void Run() override {
-    const int64_t limit = GetParams().limit != 0 ? GetParams().limit : kDefaultLimit;
+    const int64_t limit = GetParams().limit;
     fFeatures.streams.Index().List(View(GetParams().prefix), View(GetParams().cursor), limit + 1, Deadline(),
                                    [this, limit](const Result<Reply>& index) {
                                      index.Ok() ? ReadRecords(*index, limit) : End(index.GetStatus());

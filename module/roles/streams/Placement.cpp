@@ -7,7 +7,7 @@ namespace easy {
 Placement::Placement(Services& services, NodeTable& nodes)
     : fServices(services),
       fNodes(nodes),
-      fTracker(services.router, {lua::reservations, lua::track_reservations}) {}
+      fTracker(services.router, {lua::clock, lua::reservations, lua::track_reservations}) {}
 
 void Placement::Place(std::string_view liveKey, std::string_view kind, std::string_view voidNode,
                       TimePoint deadline, ReplyCallback done) {
@@ -44,7 +44,8 @@ Batcher& Placement::PlacerFor(std::string_view kind) {
   if (const auto known = fPlacers.find(kind); known != fPlacers.end()) return *known->second;
   std::unique_ptr<Batcher>& placer = fPlacers[std::string(kind)];
   placer = std::make_unique<Batcher>(
-      fServices.router, std::initializer_list<std::string_view>{lua::reservations, lua::place_streams},
+      fServices.router,
+      std::initializer_list<std::string_view>{lua::clock, lua::reservations, lua::place_streams},
       [this, only = std::string(kind)](Batcher::Input& input) { AddCandidates(input, only); });
   return *placer;
 }

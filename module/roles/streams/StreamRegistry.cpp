@@ -8,8 +8,7 @@ constexpr std::string_view kHolderField = "EasyDarwin";
 }  // namespace
 
 StreamRegistry::StreamRegistry(Services& services, NodeTable& nodes, Placement& placement)
-    : fServices(services),
-      fPlacement(placement),
+    : fPlacement(placement),
       fLedger(services,
               {.holderField = kHolderField,
                .otherFields = Args::Of("Output", "Bitrate"),
@@ -17,10 +16,8 @@ StreamRegistry::StreamRegistry(Services& services, NodeTable& nodes, Placement& 
                .isAlive = [&nodes](std::string_view node) { return nodes.FindMediaNode(node) != nullptr; }}),
       fReader(services.router, Args::Of(kHolderField)),
       fWholeReader(services.router, Args::Of(kHolderField, "Output", "Bitrate")),
-      fIndex(services) {
-  services.router.Observe(*this);
-  Reconfigure();
-}
+      fIndex(services),
+      fCache(services, Keys::kLive) {}
 
 // A reservation that cannot be told of the stream lapses by itself, so that is no failure of the call.
 void StreamRegistry::Update(const Call& call, const Easy_StreamInfo_Params& stream, StatusCallback done) {
@@ -49,21 +46,10 @@ void StreamRegistry::Update(const Call& call, const Easy_StreamInfo_Params& stre
 }
 
 StreamRegistry::Address StreamRegistry::Recall(std::string_view key, uint64_t keyHash) {
-  if (!fServices.router.IsTracking()) return nullptr;
   const TimePoint now = Now();
   Address node = fCache.Find(key, keyHash, now).value_or(nullptr);
   if (node && !node->IsAlive(now)) node.reset();
   return node;
-}
-
-// Entries end by themselves, since Redis can be seconds late in telling of an expiry.
-void StreamRegistry::Remember(std::string_view key, uint64_t keyHash, Ticket ticket, Address node,
-                              TimePoint expiry) {
-  fCache.Store(key, keyHash, ticket, std::move(node), expiry);
-}
-
-void StreamRegistry::Reconfigure() {
-  fCache.SetLimit(static_cast<size_t>(fServices.settings.cacheMegabytes) << 20);
 }
 
 }  // namespace easy

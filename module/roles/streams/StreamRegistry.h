@@ -1,7 +1,7 @@
 #pragma once
 
 #include "EasyRedisModule.h"
-#include "module/core/LocalCache.h"
+#include "module/roles/TrackedCache.h"
 #include "module/roles/records/Ledger.h"
 #include "module/roles/streams/Placement.h"
 #include "module/roles/streams/StreamIndex.h"
@@ -10,10 +10,10 @@ namespace easy {
 
 // Which streams are live, and on which media node. Recall() is for any thread, and all else for the
 // event thread.
-class StreamRegistry final : private RedisObserver {
+class StreamRegistry {
  public:
   using Address = std::shared_ptr<const NodeAddress>;
-  using Ticket = LocalCache<Address>::Ticket;
+  using Ticket = TrackedCache<Address>::Ticket;
 
   StreamRegistry(Services& services, NodeTable& nodes, Placement& placement);
 
@@ -34,23 +34,21 @@ class StreamRegistry final : private RedisObserver {
   // The live node of a live stream, if memory knows and would have heard of a change.
   Address Recall(std::string_view key, uint64_t keyHash);
   Ticket TicketFor(uint64_t keyHash) const { return fCache.TicketFor(keyHash); }
-  void Remember(std::string_view key, uint64_t keyHash, Ticket ticket, Address node, TimePoint expiry);
+  void Remember(std::string_view key, uint64_t keyHash, Ticket ticket, Address node, TimePoint expiry) {
+    fCache.Store(key, keyHash, ticket, std::move(node), expiry);
+  }
 
   int64_t Held() const { return fLedger.Held(); }
   int64_t CachedBytes() const { return fCache.Bytes(); }
-  void Reconfigure();
+  void Reconfigure() { fCache.Reconfigure(); }
 
  private:
-  void OnKeyChanged(std::string_view key) override { fCache.Evict(Hash(key)); }
-  void OnForgotten() override { fCache.Clear(); }
-
-  Services& fServices;
   Placement& fPlacement;
   Ledger fLedger;
   RecordReader fReader;
   RecordReader fWholeReader;
   StreamIndex fIndex;
-  LocalCache<Address> fCache;
+  TrackedCache<Address> fCache;
 };
 
 }  // namespace easy

@@ -3,10 +3,10 @@
 -- ARGV: the TTL and the number of candidates; for each, its name, load, weight and capacity or 0;
 --       then for each stream, a node whose reservation is void.
 -- Gives for each a node's name, or 0 when all are full.
--- luacheck: read globals call now NOW MINUS_NOW
-local KEYS, ARGV, FULL = KEYS, ARGV, math.huge
+-- luacheck: read globals call now whole NOW MINUS_NOW
+local FULL = math.huge
 local TTL, count = ARGV[1], tonumber(ARGV[2])
-local LAPSE = string.format('%d', now + TTL)
+local LAPSE = whole(now + TTL)
 -- By candidate: its load, that load for its weight, and the reservations to add to its set.
 local loads, shares, added = nil, {}, {}
 

@@ -1,11 +1,11 @@
 #include "module/roles/viewing/Access.h"
 
-#include <event2/http.h>
 #include <fmt/core.h>
 
 #include "EasyViews.h"
 #include "module/core/Cameras.h"
 #include "module/roles/viewing/Token.h"
+#include "os/Url.h"
 
 namespace easy {
 namespace {
@@ -14,12 +14,6 @@ namespace {
 constexpr int64_t kSkewMs = 60'000;
 // A longer life ends on a whole second, as JWT libraries expect.
 constexpr Milliseconds kExactLife{60'000};
-
-std::string PathOf(std::string_view serial, int64_t channel) {
-  const std::unique_ptr<char, decltype(&std::free)> encoded(
-      evhttp_uriencode(serial.data(), static_cast<ev_ssize_t>(serial.size()), 0), std::free);
-  return fmt::format("/{}/{}", encoded.get(), channel);
-}
 
 }  // namespace
 
@@ -49,7 +43,7 @@ Result<Access::Pass> Access::Issue(std::string_view viewer, std::string_view ser
   const Result<std::string> token =
       SignToken({std::string(viewer), std::string(serial), channel, expiresAtMs}, self.tokenKey);
   if (!token.Ok()) return token.GetStatus();
-  const std::string path = PathOf(serial, channel);
+  const std::string path = fmt::format("/{}/{}", UrlEncode(serial), channel);
   return Pass{*token, fmt::format("{}{}?token={}", self.rtspUrl, path, *token),
               fmt::format("{}{}/index.m3u8?token={}", self.hlsUrl, path, *token), expiresAtMs};
 }

@@ -33,7 +33,7 @@ class Access {
   void WhenReady(TimePoint deadline, std::function<void()> done);
   // Fails for a revoked viewer, and while a live node has another key. It does not wait for Redis.
   Result<Pass> Issue(std::string_view viewer, std::string_view serial, int64_t channel,
-                     Milliseconds life = kDefaultTokenLife) const;
+                     Milliseconds life) const;
   // From any thread.
   Verdict Check(const Easy_CheckToken_Params& check);
   // From any thread. Never null.

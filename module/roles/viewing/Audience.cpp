@@ -18,7 +18,7 @@ Audience::Audience(Services& services)
     : fServices(services),
       fCap(services.settings.maxStreams),
       fCounter(
-          services.router, {lua::count_views},
+          services.router, {lua::clock, lua::count_views},
           [this](Batcher::Input& input) { input.args.Add((kLapse + kBetweenWords).count(), fCap.load()); }),
       fRecord(services),
       fRunner(services.thread, [this] { return Run(); }) {}

@@ -53,7 +53,7 @@ class ListCameras final : public RoleCall<Easy_ListCameras_Params> {
     const std::span<const Camera* const> all = site != nullptr ? site->cameras : catalogue.All();
     auto next = std::ranges::lower_bound(all, std::pair(cursor.substr(0, slash), *channel), {}, &Camera::Id);
     std::vector<Easy_Camera> page;
-    for (; next != all.end() && std::ssize(page) < (query.limit > 0 ? query.limit : kMostListed); ++next) {
+    for (; next != all.end() && std::ssize(page) < query.limit; ++next) {
       const Camera& camera = **next;
       page.push_back({Text(camera.serial), camera.channel, Text(camera.name), Text(camera.siteName),
                       camera.IsPulled(), camera.IsOpen()});

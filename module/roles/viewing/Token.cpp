@@ -68,8 +68,9 @@ std::optional<TokenClaims> ReadToken(std::string_view token, std::string_view ke
   if (jwt_get_alg(read) != JWT_ALG_HS256 || !channel || !expiry) return std::nullopt;
   TokenClaims claims{TextClaim(jwt, "sub"), TextClaim(jwt, "serial"), std::llround(*channel),
                      std::llround(*expiry * 1000), std::llround(NumberClaim(jwt, "nbf").value_or(0) * 1000)};
-  // It must be a viewer that RevokeViewer can name.
-  if (claims.viewer.empty() || claims.viewer.size() > kMaxViewerBytes || HasControlCharacter(claims.viewer))
+  // The viewer must be one that RevokeViewer can name.
+  if (claims.serial.empty() || claims.viewer.empty() || claims.viewer.size() > kMaxViewerBytes ||
+      HasControlCharacter(claims.viewer))
     return std::nullopt;
   return claims;
 }

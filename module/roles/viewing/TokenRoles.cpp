@@ -29,9 +29,8 @@ class IssueToken final : public RoleCall<Easy_IssueToken_Params> {
  private:
   void Issue() {
     const Params& asked = GetParams();
-    const Result<Access::Pass> pass =
-        fFeatures.access.Issue(View(asked.viewer), View(asked.serial), asked.channel,
-                               asked.ttl_ms > 0 ? Milliseconds(asked.ttl_ms) : Access::kDefaultTokenLife);
+    const Result<Access::Pass> pass = fFeatures.access.Issue(View(asked.viewer), View(asked.serial),
+                                                             asked.channel, Milliseconds(asked.ttl_ms));
     if (!pass.Ok()) return End(pass.GetStatus());
     Finish(Issued{0, Text(pass->token), Text(pass->rtspUrl), Text(pass->hlsUrl), pass->expiresAtMs});
   }
@@ -150,7 +149,7 @@ class ListViews final : public RoleCall<Easy_ListViews_Params> {
          ParseInteger(cursor.substr(dash + 1)).value_or(-1) < 0)) {
       return End({Status::kInvalid, "cursor is not one that ListViews gave"});
     }
-    const int64_t limit = query.limit > 0 ? query.limit : kDefaultLimit;
+    const int64_t limit = query.limit;
     const int64_t read = query.viewer.size + query.serial.size > 0 ? kMostRead : limit;
     const std::string key = fFeatures.keys.Views();
     fFeatures.router.Send(key,

@@ -2,12 +2,10 @@
 -- KEYS: for each item, the viewer's set. ARGV: the TTL, and the cap or 0; then for each item, the playback
 -- and whether it is on (1) or has ended (0).
 -- Gives for each REFUSED, KNOWN or NEW.
+-- luacheck: read globals call now whole
 local REFUSED, KNOWN, NEW = 0, 1, 2
-local call = redis.call
 local ttl, cap = ARGV[1], tonumber(ARGV[2])
-local time = call('TIME')
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
-local NOW, LAPSE = string.format('%d', now), string.format('%d', now + ttl)
+local NOW, LAPSE = whole(now), whole(now + ttl)
 
 local function count(set, view, is_on)
   if not is_on then

@@ -15,13 +15,6 @@ constexpr char kBeforeName = '\xFF';
 constexpr char kBeforeValue = '\xFE';
 constexpr size_t kUsualFieldBytes = 16;
 
-// Takes what comes before the next `mark`, and the mark.
-std::string_view TakeUntil(std::string_view& rest, char mark) {
-  const std::string_view taken = rest.substr(0, rest.find(mark));
-  rest.remove_prefix(std::min(taken.size() + 1, rest.size()));
-  return taken;
-}
-
 }  // namespace
 
 std::optional<WideHeader> WideHeader::Of(std::string_view value) {

@@ -27,6 +27,7 @@ TEST(CamerasTest, NamesTheLineAndKeyOfAMistakeButNoPassword) {
            {"sites: [{name: north}]\ncameras: [{serial: a, site: nroth}]", "site is not among sites"},
            {"sites: [{name: n, hours: [mon 08:00-09:00]}]", "time_zone must be"},
            {"sites: [{name: n, time_zone: Mars/Olympus}]", "time_zone must be"},
+           {"sites: [{name: n, time_zone: 'file:UTC'}]", "time_zone must be"},
            {"sites: [{name: n, time_zone: UTC, hours: [mon 8-9]}]", "mon-fri 07:30-18:00"},
            {"sites: [{name: n, time_zone: UTC, hours: [mon 08:00-24:01]}]", "mon-fri 07:30-18:00"}}) {
     EXPECT_THAT(MistakeIn(yaml), testing::AllOf(HasSubstr(mistake), testing::Not(HasSubstr("s3cret"))));

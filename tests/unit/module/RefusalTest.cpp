@@ -20,6 +20,14 @@ TEST(RefusalWordsTest, GoesByTheCodeWhereverAScriptPutIt) {
   for (const auto& [error, kind] : errors) EXPECT_EQ(Refusal(error).kind, kind) << error;
 }
 
+TEST(RefusalWordsTest, AQuotedKeyCannotPassForAWrongType) {
+  const auto isWrongType = [](const std::string& error) {
+    return Refusal::IsWrongType({Status::kFailed, "Redis at [::1]:1: " + Refusal(error).message});
+  };
+  EXPECT_TRUE(isWrongType("WRONGTYPE Device:a"));
+  EXPECT_FALSE(isWrongType("NOPERM No permissions to access the 'Device:[WRONGTYPE' key"));
+}
+
 TEST(RefusalWordsTest, QuotesOneShortLine) {
   const std::string message = Refusal("ERR \x1b[2J\n" + std::string(5000, 'x')).message;
   EXPECT_THAT(message, testing::MatchesRegex("[ -~]{100,300}"));
