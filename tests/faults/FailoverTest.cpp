@@ -93,6 +93,7 @@ TEST_F(FailoverTest, AClusterReplacesTheMasterThatWeStartedFrom) {
 
 TEST_F(FailoverTest, AClusterIsRecognisedFromAReplica) {
   RedisCluster& cluster = Deploy<RedisCluster>({}, true);
+  cluster.TolerateStalls();
   LoadedModule& module = StartWith(RedisYaml(cluster.Servers().back().Url(), kLongTimeout));
   RegisterAll(module, Serials(30));
   EXPECT_THAT(cluster.Keys("Device:*"), SizeIs(30));
@@ -129,6 +130,7 @@ TEST_F(FailoverTest, AClusterOnAllNewAddressesIsFoundThroughTheConfiguredOne) {
 
 TEST_F(FailoverTest, ReshardingWithAPasswordAndTlsCausesNoErrorAndLosesNoKey) {
   RedisCluster& cluster = Deploy<RedisCluster>({.password = "secret", .tls = &Tls()});
+  cluster.TolerateStalls();
   LoadedModule& module = Start("node_ttl: 5m");
   Report(module, {{"a", 0}});
   const Words fleet = Serials(40, "{one slot}");
@@ -160,6 +162,7 @@ TEST_F(FailoverTest, ReshardingWithAPasswordAndTlsCausesNoErrorAndLosesNoKey) {
 
 TEST_F(FailoverTest, AnAtomicSlotMigrationCausesNoErrorAndLosesNoKey) {
   RedisCluster& cluster = Deploy<RedisCluster>();
+  cluster.TolerateStalls();
   LoadedModule& module = Start();
   RegisterAll(module, Serials(500));
   RedisServer& from = Server();
@@ -195,6 +198,7 @@ TEST_F(FailoverTest, AMasterIsFilledAgainWhileAnotherIsDead) {
 
 TEST_F(FailoverTest, ARedirectLoopEndsAfterFiveHops) {
   RedisCluster& cluster = Deploy<RedisCluster>();
+  cluster.TolerateStalls();
   LoadedModule& module = Start();
   // The owner sends us on to a master that does not expect the slot, and that one sends us back.
   RedisServer& owner = cluster.MasterOf("Device:cam");

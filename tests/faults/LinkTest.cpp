@@ -114,7 +114,7 @@ TEST_F(LinkTest, GarbageClosesTheLinkAndCostsLittleMemory) {
 
 TEST_F(LinkTest, AReplyOfTheWrongShapeIsNeverTakenForARoute) {
   LoadedModule& module = StartProxied();
-  Report(module, {{"a", 0}});
+  ASSERT_EVENTUALLY(module.SetMediaNode({"a"}).Ok());
   int round = 0;
   for (const char* odd :
        {":7\r\n", "+OK\r\n", "$-1\r\n", "*0\r\n", "*1\r\n*0\r\n", "*2\r\n:-1\r\n$1\r\nx\r\n"}) {

@@ -140,6 +140,7 @@ class SecuredTest : public TopologyTest {
 
   // Uses every role, and the paths that only faults and timers lead to.
   void Exercise(const std::string& yaml) {
+    Redis().TolerateStalls();
     ExerciseRounds(yaml);
     LoadedModule& first = StartWith(yaml + kSharedKey + "device_ttl: 4s\nnode_ttl: 1m");
     LoadedModule& second = StartWith(yaml + kSharedKey + "node_ttl: 1m");

@@ -217,7 +217,7 @@ TEST_F(AbiTest, AChainOfCallbacksThatMemoryAnswersDoesNotGrowTheStack) {
 }
 
 TEST_F(AbiTest, MemoryNeverAnswersAheadOfAnEarlierWrite) {
-  LoadedModule& module = Start();
+  LoadedModule& module = Start("node_ttl: 5m");
   Report(module, {{"a", 0}, {"b", 0}});
   for (int i = 0; i < 200; ++i) {
     const std::string node = i % 2 == 0 ? "a" : "b";
@@ -228,7 +228,7 @@ TEST_F(AbiTest, MemoryNeverAnswersAheadOfAnEarlierWrite) {
 }
 
 TEST_F(AbiTest, ManyThreadsEachGetTheirOwnAnswers) {
-  LoadedModule& module = Start();
+  LoadedModule& module = Start("node_ttl: 5m");
   Report(module, {{"a", 0}});
   std::vector<std::jthread> callers;
   for (const std::string& serial : Serials(8)) {

@@ -63,12 +63,12 @@ TEST_P(RoleTest, OldServersCanReadWhatWeWrite) {
 }
 
 TEST_P(RoleTest, NothingThatWouldMisleadAnOldCmsGoesUnderItsPrefix) {
-  LoadedModule& module = Start();
+  LoadedModule& module = Start("node_ttl: 5m");
   EXPECT_EQ(module.SetMediaNode({"long", std::string(20, 'h')}), QTSS_BadArgument);
   EXPECT_FALSE(Exists("EasyDarwin:long"));
   ASSERT_OK(module.SetMediaNode({"a"}));
   ASSERT_OK(module.SetMediaNode({.node = "a", .kind = "mediamtx"}));
-  EXPECT_TRUE(Eventually([&] { return !Exists("EasyDarwin:a"); }, 10s));  // sooner than it would expire
+  EXPECT_EVENTUALLY(!Exists("EasyDarwin:a"));  // sooner than it would expire
   EXPECT_THAT(module.ListMediaNodes().value, ElementsAre(testing::Field(&MediaNode::kind, "mediamtx")));
 }
 
@@ -99,6 +99,7 @@ TEST_P(RoleTest, DamagedMediaKeysArePassedOver) {
   Write(Redis(), {"HMSET", "Live:dead/1", "EasyDarwin", "gone"});
   Write(Redis(), {"HMSET", "Live:damaged/1", "EasyDarwin", "no-ip"});
   LoadedModule& module = Start();
+  ASSERT_EVENTUALLY(!module.ListMediaNodes()->empty());  // a call waits only so long for the scan
   EXPECT_THAT(module.ListMediaNodes().value, SizeIs(1));
   for (const char* serial : {"string", "no-owner", "dead", "damaged"}) {
     const Answer<Route> route = module.GetAssociatedDarwin(serial);

@@ -8,7 +8,7 @@ namespace easy::test {
 // and nothing may have walked the keyspace with KEYS.
 class RoleTest : public TopologyTest {
  protected:
-  void SetUp() override { DeployTopology(); }
+  void SetUp() override { DeployTopology().TolerateStalls(); }
 
   void TearDown() override {
     for (RedisServer* master : Redis().Masters()) EXPECT_EQ(master->Calls("keys"), 0);

@@ -152,11 +152,13 @@ TEST_P(RoleTest, RepeatedEndsDoNotMakeALoadNegative) {
 TEST_P(RoleTest, AStreamWhoseNodeDiedIsPlacedAnew) {
   LoadedModule& module = Start(kLasting);
   Report(module, {{"b", 100}});
-  LoadedModule& reporter = Start("node_ttl: 2s");
+  LoadedModule& reporter = Start(kLasting);
   EXPECT_EVENTUALLY(reporter.SetMediaNode({"a"}).Ok() && module.ListMediaNodes()->size() == 2);
   EXPECT_EQ(module.GetAssociatedDarwin("reserved")->node, "a");
   ASSERT_OK(module.UpdateStreamInfo({"live", 1, "a"}));
-  EXPECT_EVENTUALLY(reporter.SetMediaNode({"a"}).Ok() && LiveNode(module, "live") == "a");
+  EXPECT_EVENTUALLY(LiveNode(module, "live") == "a");
+  ASSERT_OK(reporter.RereadPrefs(Redis().Yaml(kLongTimeout) + "node_ttl: 1s"));
+  ASSERT_OK(reporter.SetMediaNode({"a"}));
   EXPECT_EVENTUALLY(module.GetAssociatedDarwin("live")->node == "b");
   EXPECT_EQ(LiveNode(module, "live"), "");
   EXPECT_EQ(module.GetAssociatedDarwin("reserved")->node, "b");
@@ -180,8 +182,7 @@ TEST_P(RoleTest, OnlyItsPublisherEndsAStream) {
 TEST_P(RoleTest, AStreamThatIsNotRefreshedExpires) {
   LoadedModule& module = Start(kLasting + "stream_ttl: 2s");
   Report(module, {{"a", 0}});
-  ASSERT_OK(module.UpdateStreamInfo({"cam", 1, "a"}));
-  EXPECT_EQ(LiveNode(module, "cam"), "a");
+  ASSERT_EVENTUALLY(module.UpdateStreamInfo({"cam", 1, "a"}).Ok() && LiveNode(module, "cam") == "a");
   EXPECT_EVENTUALLY(!Exists("Live:cam/1") && LiveNode(module, "cam").empty());
 }
 

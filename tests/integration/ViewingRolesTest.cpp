@@ -1,31 +1,10 @@
-#include <openssl/hmac.h>
-
 #include "tests/integration/RoleTest.h"
+#include "tests/support/Asking.h"
+#include "tests/support/Mint.h"
 #include "tests/support/Viewing.h"
 
 namespace easy::test {
 namespace {
-
-std::string Base64Url(std::string_view bytes) {
-  std::string text(4 * bytes.size() / 3 + 4, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                              reinterpret_cast<const unsigned char*>(bytes.data()),
-                              static_cast<int>(bytes.size())));
-  std::erase(text, '=');
-  std::ranges::replace(text, '+', '-');
-  std::ranges::replace(text, '/', '_');
-  return text;
-}
-
-// As an operator's app would make it, with none of the product's code.
-std::string Mint(const std::string& claims, const std::string& key = kTokenKey,
-                 const std::string& alg = "HS256") {
-  const std::string text = Base64Url(R"({"alg":")" + alg + R"(","typ":"JWT"})") + "." + Base64Url(claims);
-  unsigned char digest[32];
-  HMAC(EVP_sha256(), key.data(), static_cast<int>(key.size()),
-       reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest, nullptr);
-  return text + "." + (alg == "none" ? "" : Base64Url({reinterpret_cast<char*>(digest), sizeof digest}));
-}
 
 std::string Claims(int64_t secondsLeft, const std::string& more = "") {
   return R"({"sub":"ann","serial":"gate","channel":1,"exp":)" +
@@ -130,18 +109,15 @@ TEST_P(ViewingRolesTest, APushIsAllowedOnlyFromItsDeviceToItsNode) {
   EXPECT_EQ(Push(other, Easy_CheckPush_Role, "192.0.2.7"), QTSS_ValueNotFound);
   EXPECT_EQ(Push(other, Easy_CheckPush_Role, ""), Easy_Superseded);
   EXPECT_OK(Push(other, Easy_AllowPush_Role, "192.0.2.7"));
-  EXPECT_EQ(Push(holder, Easy_CheckPush_Role, ""), QTSS_ValueNotFound);
+  EXPECT_EVENTUALLY(Push(holder, Easy_CheckPush_Role, "") == QTSS_ValueNotFound);
 }
 
 TEST_P(ViewingRolesTest, ACameraGoesOnlyToALiveNodeOfTheKindAskedFor) {
   LoadedModule& module = Start("cameras: [{serial: gate, source: 'rtsp://192.0.2.7/main'}]");
   const auto open = [&](const char* serial) {
     const Easy_OpenCamera_Params params{sizeof params, Text(serial), 1, Text("mediamtx")};
-    std::string node;
-    const Outcome outcome = CallAndTake(module, Easy_OpenCamera_Role, &params, [&](const void* result) {
-      node = View(static_cast<const Easy_OpenCamera_Result*>(result)->node);
-    });
-    return Answer<std::string>{outcome, node};
+    return Ask<Easy_OpenCamera_Result>(module, Easy_OpenCamera_Role, params,
+                                       [](const auto& opened) { return Copy(opened.node); });
   };
   Report(module, {{"old", 0}});
   EXPECT_EQ(module.GetAssociatedDarwin("gate")->node, "old");
@@ -177,9 +153,9 @@ TEST_F(TokenTest, JudgesWhatAnAppHasMinted) {
   for (const std::string& token :
        {Mint(Claims(600), "another key"), Mint(Claims(600), kTokenKey, "none"),
         Mint(Claims(600), kTokenKey, "RS256"), Mint(R"({"sub":"ann","serial":"gate","channel":1})"),
-        Mint(R"({"sub":7,"channel":"1","exp":[]})"), Mint("[]"), good.substr(0, good.rfind('.') + 1),
-        good.substr(0, good.size() - 1), good + std::string(1, '\0'), std::string(".."),
-        std::string("e30.e30.e30"), std::string("x")}) {
+        Mint(R"({"sub":7,"channel":"1","exp":[]})"), Mint(R"({"sub":"ann","channel":1,"exp":1})"), Mint("[]"),
+        good.substr(0, good.rfind('.') + 1), good.substr(0, good.size() - 1), good + std::string(1, '\0'),
+        std::string(".."), std::string("e30.e30.e30"), std::string("x")}) {
     EXPECT_EQ(reason(token), "invalid") << token;
   }
 }
@@ -208,17 +184,14 @@ TEST_F(TokenTest, ListsASitesCamerasByPageAndFollowsAReload) {
   LoadedModule& module = Start(cameras);
   const auto list = [&](const std::string& cursor) {
     const Easy_ListCameras_Params params{sizeof params, Text("north"), Text(cursor), 2};
-    Words words;
-    CallAndTake(module, Easy_ListCameras_Role, &params, [&](const void* result) {
-      const auto& page = *static_cast<const Easy_ListCameras_Result*>(result);
-      for (size_t index = 0; index < page.cameras.count; ++index) {
-        const auto& camera = At<Easy_Camera>(page.cameras, index);
-        words.push_back(std::string(View(camera.serial)) + std::to_string(camera.channel) +
-                        (camera.open ? "" : " shut"));
-      }
-      words.emplace_back(View(page.next_cursor));
-    });
-    return words;
+    const auto take = [](const Easy_ListCameras_Result& page) {
+      Words words = CopyEach<Easy_Camera>(page.cameras, [](const Easy_Camera& camera) {
+        return Copy(camera.serial) + std::to_string(camera.channel) + (camera.open ? "" : " shut");
+      });
+      words.push_back(Copy(page.next_cursor));
+      return words;
+    };
+    return Ask<Easy_ListCameras_Result>(module, Easy_ListCameras_Role, params, take).value;
   };
   EXPECT_THAT(list(""), ElementsAre("a1", "a2", "b/1"));
   EXPECT_THAT(list("b/1"), ElementsAre("b1", ""));

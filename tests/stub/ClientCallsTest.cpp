@@ -43,13 +43,21 @@ class ClientCallsTest : public testing::TestWithParam<bool> {
         R"(MSG_SC_TALKBACK_CONTROL_ACK 200 {"Channel":"1","Protocol":"ONVIF","Reserve":"1","Serial":"C7"})");
   }
 
+  StubOptions Options(const std::string& commandTimeout = "1m") const {
+    return {.module = OnRedis(redis).module + ", node_ttl: 5m, command_timeout: " + commandTimeout};
+  }
+  void SetCommandTimeout(const std::string& timeout) {
+    home.Configure(Options(timeout));
+    ASSERT_THAT(home.Reload(), HasSubstr("reloaded"));
+  }
+
   RedisServer redis;
-  const Host home{OnRedis(redis)};
+  Host home{Options()};
   Device nvr{home, "N42", kChannels};
   Device camera{home, "C7"};
 
  private:
-  const std::unique_ptr<Host> fOther = GetParam() ? std::make_unique<Host>(OnRedis(redis)) : nullptr;
+  const std::unique_ptr<Host> fOther = GetParam() ? std::make_unique<Host>(Options()) : nullptr;
 };
 
 INSTANTIATE_TEST_SUITE_P(Nodes, ClientCallsTest, testing::Bool(),
@@ -175,10 +183,12 @@ TEST_P(ClientCallsTest, OurOwnApiHasTheCommandsToo) {
 
 TEST_P(ClientCallsTest, SilenceIsAnErrorAndNoLateOrForeignAnswerCounts) {
   const std::string call = "presetcontrol?device=C7&command=GOTO&preset=2";
+  SetCommandTimeout("1s");
   Wire first = BeginRest(Front(), call);
   const Json unanswered = camera.Expect("MSG_SD_CONTROL_PRESET_REQ");
   nvr.Ack(unanswered);
   EXPECT_EQ(ErrorNum(first.Next()), "408");
+  SetCommandTimeout("1m");
   Wire second = BeginRest(Front(), call);
   const Json answered = camera.Expect("MSG_SD_CONTROL_PRESET_REQ");
   camera.Ack(unanswered, "500");

@@ -66,7 +66,7 @@ TEST(CrowdTest, ASitePageFollowsAReloadAndOutlivesRedis) {
 }
 
 TEST(CrowdTest, TokensAreLimitedForEachViewer) {
-  const Host host({.module = "redis: {timeout: 20s}", .top = "rate_limits: {tokens_per_minute: 2}"});
+  const Host host({.top = "rate_limits: {tokens_per_minute: 2}"});
   const auto issue = [&host](const std::string& viewer) {
     return host.Call("IssueToken", R"({"serial":"gate","channel":1,"viewer":")" + viewer + "\"}");
   };
@@ -80,7 +80,7 @@ TEST(CrowdTest, TokensAreLimitedForEachViewer) {
 }
 
 TEST(CrowdTest, WrongTokensAreLimitedAndARightOneStillGetsIn) {
-  const Host host({.module = "redis: {timeout: 20s}", .top = "rate_limits: {failed_auth_per_minute: 2}"});
+  const Host host({.top = "rate_limits: {failed_auth_per_minute: 2}"});
   const auto callRest = [&host](std::string_view header) {
     Wire wire(host.linkPort);
     wire.Send(HttpRequest("GET /api/v1/getserverinfo", header));
@@ -103,8 +103,7 @@ TEST(CrowdTest, WrongTokensAreLimitedAndARightOneStillGetsIn) {
 TEST(CrowdTest, WrongTokensAtStableUrlsAreLimitedToo) {
   const uint16_t rtspPort = FreePort();
   const Host host(
-      {.module = "redis: {timeout: 20s}",
-       .top = "rate_limits: {failed_auth_per_minute: 2}\nrtsp: {listen: '" + Loopback(rtspPort) + "'}"});
+      {.top = "rate_limits: {failed_auth_per_minute: 2}\nrtsp: {listen: '" + Loopback(rtspPort) + "'}"});
   const auto describe = [rtspPort](const std::string& token) {
     Wire wire(rtspPort);
     wire.Send("DESCRIBE /gate/1?token=" + token + " RTSP/1.0\r\nCSeq: 1\r\n\r\n");
@@ -125,7 +124,7 @@ TEST(CrowdTest, WrongTokensAtStableUrlsAreLimitedToo) {
 }
 
 TEST(CrowdTest, ApiCallsAreCountedWithTheirClients) {
-  const Host host({.module = "redis: {timeout: 20s}"});
+  const Host host;
   host.Must("SetDevice", R"({"serial":"gate"})");
   for (const char* query : {"serial=gate", "serial=none", "serail=gate"})
     host.Http(std::string("GET /v1/GetDevice?") + query);

@@ -55,11 +55,13 @@ Host::~Host() {
 
 void Host::Configure(const StubOptions& options) {
   fLauncher = options.launcher;
+  // So that a busy machine fails no call, unless the test says where Redis is and how long to wait.
+  const char* patience = options.module.find("redis:") == std::string::npos ? "redis: {timeout: 20s}, " : "";
   folder.Write("stub.yaml",
                fmt::format("api: {{listen: '{}', {}}}\ndevice_link: {{listen: '{}', {}}}\nmodules: "
-                           "{{EasyRedisModule: {{{}}}}}\n{}",
+                           "{{EasyRedisModule: {{{}{}}}}}\n{}",
                            Loopback(apiPort), options.token.empty() ? "" : "token: " + options.token,
-                           Loopback(linkPort), options.link, options.module, options.top));
+                           Loopback(linkPort), options.link, patience, options.module, options.top));
 }
 
 void Host::Start() {

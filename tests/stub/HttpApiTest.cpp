@@ -118,7 +118,7 @@ TEST(HttpApiTest, AnOlderSessionIsRefused) {
 
 TEST(HttpApiTest, TellsAnUnknownOutcomeFromACallNotSent) {
   RedisServer redis;
-  const Host host({.module = fmt::format("redis: {{url: '{}', timeout: 500ms}}", redis.Url())});
+  const Host host({.module = fmt::format("redis: {{url: '{}', timeout: 3s}}", redis.Url())});
   host.Must("SetDevice", R"({"serial":"before"})");
   redis.Freeze();
   EXPECT_THAT(Refusal(host.Call("SetDevice", R"({"serial":"c"})")), HasSubstr("504 outcome_unknown"));

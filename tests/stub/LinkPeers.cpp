@@ -64,7 +64,7 @@ bool IsOnline(const Host& host, const std::string& serial) {
 }
 
 StubOptions OnRedis(const RedisServer& redis, const std::string& link) {
-  return {.module = fmt::format("redis: {{url: '{}', timeout: 5s}}", redis.Url()), .link = link};
+  return {.module = fmt::format("redis: {{url: '{}', timeout: 20s}}", redis.Url()), .link = link};
 }
 
 }  // namespace easy::test

@@ -126,6 +126,7 @@ INSTANTIATE_TEST_SUITE_P(Slow, StampedeTest, testing::Values("sentinel", "cluste
 TEST_P(StampedeTest, HasExactlyAsManyWinnersAsCodes) {
   std::string redis =
       (GetParam() == "cluster" ? Deploy<RedisCluster>({}, true) : DeployTopology()).Yaml(kLongTimeout);
+  Redis().TolerateStalls();
   Host keeper({.module = redis.substr(0, redis.size() - 1) + ", node_ttl: 3s"});
   Create(keeper, fmt::format(R"("codes": {})", kCodes));
   const std::string holder = keeper.Must("GetStatus")["node"];

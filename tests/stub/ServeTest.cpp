@@ -95,7 +95,7 @@ TEST(ServeTest, SaysWhyItCannotStart) {
 
 TEST(ServeTest, KeepsItsNodeAliveAndRemovesItOnACleanStop) {
   RedisServer redis;
-  Host host({.module = fmt::format("redis: {{url: '{}'}}, node_ttl: 3s", redis.Url())});
+  Host host({.module = fmt::format("redis: {{url: '{}', timeout: 20s}}, node_ttl: 3s", redis.Url())});
   host.Must("SetDevice", R"({"serial":"c"})");
   const std::string node = "EasyCMS:" + host.Must("GetStatus")["node"].get<std::string>();
   EXPECT_TRUE(Always([&] { return redis.Run({"EXISTS", node}).integer == 1; }, 4s));
@@ -119,7 +119,7 @@ TEST(ServeTest, AStopAnswersTheCallsThatAreWaiting) {
 
 TEST(ServeTest, AReloadAppliesWhatItCanAndNamesTheRest) {
   RedisServer redis;
-  const std::string named = fmt::format("redis: {{url: '{}'", redis.Url());
+  const std::string named = fmt::format("redis: {{timeout: 20s, url: '{}'", redis.Url());
   Host host({.module = named + "}"});
   host.Configure({.module = named + ", key_prefix: p}, device_ttl: 2h",
                   .top = "advertise: 192.0.2.1\nstate_dir: elsewhere\n",

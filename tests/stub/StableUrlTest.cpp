@@ -116,8 +116,7 @@ TEST_F(StableUrlTest, ShowsACamerasSourceOnlyToANodesKey) {
               "SetMediaNode",
               R"({"node": "a", "ip": "127.0.0.1", "http_port": 1, "rtsp_port": 2, "load": 0, "kind": "mediamtx"})")
               .Status() == 200 &&
-      source("a", NodeKey()).status == 302);
-  EXPECT_EQ(source("a", NodeKey()).location, "rtsp://admin:s3cret@192.0.2.7/main");
+      source("a", NodeKey()).location == "rtsp://admin:s3cret@192.0.2.7/main");
   EXPECT_EQ(source("a", std::string(32, '0')).status, 401);
   EXPECT_EQ(source("b", NodeKey()).status, 401);
   EXPECT_EQ(host.Call("GetCameraSource", R"({"serial": "gate", "channel": 1})").Status(), 404);

@@ -2,38 +2,14 @@
 
 #include <fmt/core.h>
 
+#include "tests/support/Asking.h"
+
 namespace easy::test {
 namespace {
 
-// `own` copies the result out of the callback.
-template <typename AbiResult, typename Params, typename Copy = std::identity>
-auto Ask(LoadedModule& module, QTSS_Role role, Params params, Copy own = {}, Done done = nullptr) {
-  params.size = sizeof params;
-  Answer<std::decay_t<std::invoke_result_t<Copy, const AbiResult&>>> answer;
-  static_cast<Outcome&>(answer) = module.Send(role, &params, std::move(done), [&](const void* result) {
-    answer.value = std::invoke(own, *static_cast<const AbiResult*>(result));
-  });
-  return answer;
-}
-
-template <typename Item, typename Copy>
-auto Each(Easy_List list, Copy own) {
-  std::vector<std::invoke_result_t<Copy, const Item&>> items;
-  for (size_t index = 0; index < list.count; ++index) items.push_back(own(At<Item>(list, index)));
-  return items;
-}
-
-std::vector<Easy_Text> TextsOf(const Words& words) {
-  std::vector<Easy_Text> items;
-  for (const std::string& word : words) items.push_back(Text(word));
-  return items;
-}
-
-std::string Copy(Easy_Text text) { return std::string(View(text)); }
-
 WideRecord CopyRecord(const Easy_WideRecord& record) {
   return {Copy(record.key), record.version,
-          Each<Easy_RecordField>(record.fields, [](const Easy_RecordField& field) {
+          CopyEach<Easy_RecordField>(record.fields, [](const Easy_RecordField& field) {
             return std::pair(Copy(field.name), Copy(field.value));
           })};
 }
@@ -95,7 +71,7 @@ Answer<Ranking> ListSlowest(LoadedModule& module, const std::string& board, Easy
     const auto own = [](const Easy_Duration& entry) {
       return fmt::format("{} {}", View(entry.name), entry.duration_ms);
     };
-    return Ranking{Each<Easy_Duration>(ranking.entries, own), ranking.total};
+    return Ranking{CopyEach<Easy_Duration>(ranking.entries, own), ranking.total};
   });
 }
 
@@ -108,7 +84,7 @@ Outcome RecordCall(LoadedModule& module, const std::string& api, const std::stri
 Answer<Words> ListCallStats(LoadedModule& module, const std::string& order) {
   return Ask<Easy_ListCallStats_Result>(
       module, Easy_ListCallStats_Role, Easy_ListCallStats_Params{0, Text(order)}, [](const auto& list) {
-        return Each<Easy_CallStats>(list.apis, [](const Easy_CallStats& api) {
+        return CopyEach<Easy_CallStats>(list.apis, [](const Easy_CallStats& api) {
           return fmt::format("{} {} {} {} {}", View(api.api), api.successes, api.failures, api.cache_hits,
                              api.slow);
         });
@@ -118,7 +94,7 @@ Answer<Words> ListCallStats(LoadedModule& module, const std::string& order) {
 Answer<Words> ListLatestCalls(LoadedModule& module, const std::string& api) {
   return Ask<Easy_ListLatestCalls_Result>(
       module, Easy_ListLatestCalls_Role, Easy_ListLatestCalls_Params{0, Text(api)}, [](const auto& list) {
-        return Each<Easy_LatestCall>(list.calls, [](const Easy_LatestCall& call) {
+        return CopyEach<Easy_LatestCall>(list.calls, [](const Easy_LatestCall& call) {
           return fmt::format("{} {}", View(call.client), call.duration_us);
         });
       });
@@ -143,7 +119,7 @@ Answer<std::vector<WideRecord>> GetRecords(LoadedModule& module, const Words& ke
   const auto names = TextsOf(only);
   return Ask<Easy_GetRecords_Result>(
       module, Easy_GetRecords_Role, Easy_GetRecords_Params{0, List(records), List(names)},
-      [](const auto& list) { return Each<Easy_WideRecord>(list.records, CopyRecord); });
+      [](const auto& list) { return CopyEach<Easy_WideRecord>(list.records, CopyRecord); });
 }
 
 Answer<bool> DelRecord(LoadedModule& module, const std::string& key) {
@@ -167,7 +143,7 @@ Answer<Alerts> ListAlerts(LoadedModule& module, const std::string& site, const s
           return fmt::format("{} {} {} {}", View(alert.site), View(alert.kind), View(alert.serial),
                              alert.channel);
         };
-        return Alerts{Each<Easy_Alert>(page.alerts, own), page.checked_at_ms, Copy(page.next_cursor)};
+        return Alerts{CopyEach<Easy_Alert>(page.alerts, own), page.checked_at_ms, Copy(page.next_cursor)};
       });
 }
 

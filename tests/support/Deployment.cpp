@@ -108,6 +108,11 @@ void SentinelSet::Failover() {
   });
 }
 
+void SentinelSet::TolerateStalls() {
+  for (RedisServer& sentinel : fSentinels)
+    sentinel.Run({"SENTINEL", "SET", "cms", "down-after-milliseconds", "60000"});
+}
+
 RedisCluster::RedisCluster(const RedisOptions& options, bool replicas)
     : Deployment(replicas ? 2 * kClusterMasters : kClusterMasters, AsClusterNode(options)) {
   for (int i = 0; i < kClusterMasters; ++i) {
@@ -145,6 +150,11 @@ void RedisCluster::AwaitHealthy() {
              info.find("cluster_slots_ok:16384") != std::string::npos;
     });
   }
+}
+
+void RedisCluster::TolerateStalls() {
+  for (RedisServer& node : fServers) node.Run({"CONFIG", "SET", "cluster-node-timeout", "60000"});
+  AwaitHealthy();
 }
 
 RedisServer& RedisCluster::AnyRunning() { return *std::ranges::find_if(fServers, &RedisServer::IsRunning); }

@@ -26,6 +26,8 @@ class Deployment {
   // Of all masters.
   Words Keys(const std::string& pattern = "*");
   void RunOnMasters(const Words& command);
+  // For a test in which no server fails: keeps a stall of this machine from being taken for a failure.
+  virtual void TolerateStalls() {}
 
  protected:
   Deployment(int servers, const RedisOptions& options);
@@ -52,6 +54,7 @@ class SentinelSet final : public Deployment {
   std::vector<RedisServer*> Masters() override;
   // Asks the last Sentinel for a planned failover, and waits until it names the new master.
   void Failover();
+  void TolerateStalls() override;
 
  private:
   std::string Location() const override;
@@ -68,6 +71,7 @@ class RedisCluster final : public Deployment {
   RedisServer& MasterOf(const std::string& key) override;
   int SlotOf(const std::string& key);
   void AwaitHealthy();
+  void TolerateStalls() override;
 
   // Resharding as redis-cli does it: all at once, or step by step. MoveKeys() tells whether it moved any.
   void MoveSlot(int slot, RedisServer& from, RedisServer& to);

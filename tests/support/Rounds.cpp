@@ -3,29 +3,11 @@
 #include <atomic>
 #include <ctime>
 
+#include "tests/support/Asking.h"
 #include "tests/support/Eventually.h"
-#include "tests/support/Viewing.h"
 
 namespace easy::test {
 namespace {
-
-std::string Copy(Easy_Text text) { return std::string(View(text)); }
-
-std::vector<Easy_Text> Texts(const Words& words) {
-  std::vector<Easy_Text> texts;
-  for (const std::string& word : words) texts.push_back(Text(word));
-  return texts;
-}
-
-// Waits for the call, and gives its result to `take`.
-template <typename AbiResult, typename Take>
-auto Ask(LoadedModule& module, QTSS_Role role, const void* params, Take take) {
-  Answer<decltype(take(AbiResult{}))> answer;
-  static_cast<Outcome&>(answer) = CallAndTake(module, role, params, [&](const void* result) {
-    answer.value = take(*static_cast<const AbiResult*>(result));
-  });
-  return answer;
-}
 
 Round TakeRound(const Easy_Round& given) {
   Round round{Copy(given.round),         Copy(given.state),   Copy(given.closes_at), given.codes_left,
@@ -56,7 +38,7 @@ std::string In(Milliseconds span) {
 }
 
 Answer<Round> CreateRound(LoadedModule& module, const NewRound& round) {
-  const std::vector<Easy_Text> allow = Texts(round.allow), deny = Texts(round.deny);
+  const std::vector<Easy_Text> allow = TextsOf(round.allow), deny = TextsOf(round.deny);
   std::vector<Easy_RoundCamera> cameras;
   for (const std::string& serial : round.cameras) cameras.push_back({Text(serial), 1});
   const Easy_CreateRound_Params params{sizeof params,
@@ -72,28 +54,28 @@ Answer<Round> CreateRound(LoadedModule& module, const NewRound& round) {
                                        List(deny),
                                        Text(round.series),
                                        List(cameras)};
-  return Ask<Easy_Round>(module, Easy_CreateRound_Role, &params, TakeRound);
+  return Ask<Easy_Round>(module, Easy_CreateRound_Role, params, TakeRound);
 }
 
 Answer<Round> ImportCodes(LoadedModule& module, const std::string& round, const Words& codes, bool reserved) {
-  const std::vector<Easy_Text> texts = Texts(codes);
+  const std::vector<Easy_Text> texts = TextsOf(codes);
   const Easy_ImportCodes_Params params{sizeof params, Text(round), List(texts), reserved};
-  return Ask<Easy_Round>(module, Easy_ImportCodes_Role, &params, TakeRound);
+  return Ask<Easy_Round>(module, Easy_ImportCodes_Role, params, TakeRound);
 }
 
 Answer<Round> GetRound(LoadedModule& module, const std::string& round) {
   const Easy_Round_Params params{sizeof params, Text(round)};
-  return Ask<Easy_Round>(module, Easy_GetRound_Role, &params, TakeRound);
+  return Ask<Easy_Round>(module, Easy_GetRound_Role, params, TakeRound);
 }
 
 Answer<Round> CloseRound(LoadedModule& module, const std::string& round) {
   const Easy_Round_Params params{sizeof params, Text(round)};
-  return Ask<Easy_Round>(module, Easy_CloseRound_Role, &params, TakeRound);
+  return Ask<Easy_Round>(module, Easy_CloseRound_Role, params, TakeRound);
 }
 
 Answer<Claim> ClaimCode(LoadedModule& module, const std::string& round, const std::string& account) {
   const Easy_ClaimCode_Params params{sizeof params, Text(round), Text(account)};
-  return Ask<Easy_ClaimCode_Result>(module, Easy_ClaimCode_Role, &params, TakeClaim);
+  return Ask<Easy_ClaimCode_Result>(module, Easy_ClaimCode_Role, params, TakeClaim);
 }
 
 std::vector<Answer<Claim>> ClaimAll(LoadedModule& module, const std::string& round, const Words& accounts) {
@@ -116,7 +98,7 @@ std::vector<Answer<Claim>> ClaimAll(LoadedModule& module, const std::string& rou
 Answer<std::map<std::string, std::string>> RedeemCode(LoadedModule& module, const std::string& round,
                                                       const std::string& account, const std::string& code) {
   const Easy_RedeemCode_Params params{sizeof params, Text(round), Text(account), Text(code)};
-  return Ask<Easy_RedeemCode_Result>(module, Easy_RedeemCode_Role, &params,
+  return Ask<Easy_RedeemCode_Result>(module, Easy_RedeemCode_Role, params,
                                      [](const Easy_RedeemCode_Result& result) {
                                        std::map<std::string, std::string> tokens;
                                        for (size_t index = 0; index < result.cameras.count; ++index) {
@@ -132,7 +114,7 @@ Words ListRounds(LoadedModule& module, int64_t pageSize) {
   std::string cursor;
   do {
     const Easy_ListRounds_Params params{sizeof params, Text(cursor), pageSize};
-    cursor = Ask<Easy_ListRounds_Result>(module, Easy_ListRounds_Role, &params,
+    cursor = Ask<Easy_ListRounds_Result>(module, Easy_ListRounds_Role, params,
                                          [&names](const Easy_ListRounds_Result& page) {
                                            for (size_t index = 0; index < page.rounds.count; ++index)
                                              names.push_back(Copy(At<Easy_Round>(page.rounds, index).round));
@@ -149,7 +131,7 @@ Answer<Winners> ListWinners(LoadedModule& module, const std::string& round, int6
   do {
     const Easy_Winners_Params params{sizeof params, Text(round), Text(cursor.value), pageSize};
     cursor = Ask<Easy_ListWinners_Result>(
-        module, Easy_ListWinners_Role, &params, [&winners](const Easy_ListWinners_Result& page) {
+        module, Easy_ListWinners_Role, params, [&winners](const Easy_ListWinners_Result& page) {
           for (size_t index = 0; index < page.winners.count; ++index) {
             const auto& winner = At<Easy_Winner>(page.winners, index);
             winners[Copy(winner.account)] += View(winner.code);  // so that a repeated row shows
@@ -163,12 +145,12 @@ Answer<Winners> ListWinners(LoadedModule& module, const std::string& round, int6
 Answer<Lock> AcquireLock(LoadedModule& module, const std::string& lock, const std::string& owner,
                          int64_t ttlMs) {
   const Easy_AcquireLock_Params params{sizeof params, Text(lock), Text(owner), ttlMs};
-  return Ask<Easy_Lock>(module, Easy_AcquireLock_Role, &params, TakeLock);
+  return Ask<Easy_Lock>(module, Easy_AcquireLock_Role, params, TakeLock);
 }
 
 Answer<Lock> RenewLock(LoadedModule& module, const std::string& lock, const Lock& hold, int64_t ttlMs) {
   const Easy_HeldLock_Params params{sizeof params, Text(lock), Text(hold.owner), hold.fence, ttlMs};
-  return Ask<Easy_Lock>(module, Easy_RenewLock_Role, &params, TakeLock);
+  return Ask<Easy_Lock>(module, Easy_RenewLock_Role, params, TakeLock);
 }
 
 Outcome ReleaseLock(LoadedModule& module, const std::string& lock, const Lock& hold) {
@@ -178,7 +160,7 @@ Outcome ReleaseLock(LoadedModule& module, const std::string& lock, const Lock& h
 
 Answer<Lock> GetLock(LoadedModule& module, const std::string& lock) {
   const Easy_AcquireLock_Params params{sizeof params, Text(lock)};
-  return Ask<Easy_Lock>(module, Easy_GetLock_Role, &params, TakeLock);
+  return Ask<Easy_Lock>(module, Easy_GetLock_Role, params, TakeLock);
 }
 
 }  // namespace easy::test

@@ -33,8 +33,9 @@ void TcpServer::Accept() {
     connection.socket = std::move(socket);
     connection.thread = std::jthread([this, &connection] {
       fServe(connection.socket);
-      shutdown(connection.socket.Get(), SHUT_RDWR);
+      // First, so that the next connection of a peer that saw this one end finds it to reap.
       connection.ended = true;
+      shutdown(connection.socket.Get(), SHUT_RDWR);
     });
   }
 }

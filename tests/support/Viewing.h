@@ -36,8 +36,4 @@ ViewPage ListViews(LoadedModule& module, const std::string& viewer = "", const s
 // AllowPush or CheckPush, for the device "cam".
 Outcome Push(LoadedModule& module, QTSS_Role role, const std::string& from, int64_t port = 8554);
 
-// Blocks until the call has completed. `take` sees the result of a success.
-Outcome CallAndTake(LoadedModule& module, QTSS_Role role, const void* params,
-                    const std::function<void(const void*)>& take);
-
 }  // namespace easy::test
