@@ -22,6 +22,7 @@ constexpr int kBeatsPerNodeTtl = 3;
 // Shutdown gives calls this long to end by themselves, and then itself this long to clean up.
 constexpr Milliseconds kDrainTime{400};
 constexpr Milliseconds kCleanUpTime{1200};
+constexpr Milliseconds kWithdrawalTime{1000};  // of that, which leaves the last events time to be written
 
 constexpr std::chrono::microseconds kSpin{250};
 constexpr int kMostSpinCredit = 16;
@@ -196,9 +197,10 @@ void Instance::Shutdown() {
   if (fPublished == nullptr || std::exchange(fIsShutDown, true)) return;
   Features& features = *fFeatures;
   features.dispatcher.Close();
+  fThread.Invoke([&features] { features.eventFeed.Close(); });
   const auto isIdle = [&features] { return features.dispatcher.Pending() == 0; };
   AwaitOnThread(kDrainTime, isIdle);
-  fThread.Invoke([&features] { features.Withdraw(); });
+  fThread.Invoke([&features] { features.Withdraw(Now() + kWithdrawalTime); });
   AwaitOnThread(kCleanUpTime, [&features] { return features.HasWithdrawn(); });
   fThread.Invoke([&features] { features.Disconnect(); });
   AwaitOnThread(std::chrono::minutes(2), isIdle);

@@ -11,6 +11,8 @@ constexpr size_t kMaxBytes = size_t{64} * 1024;
 // A batch has the earliest of its deadlines, so that much of a call's time may be lost.
 constexpr Milliseconds kDeadlineSpread{20};
 
+Status Misfit() { return {Status::kOutcomeUnknown, "Redis gave a reply that does not fit the request"}; }
+
 }  // namespace
 
 Batcher::Batcher(Router& router, std::initializer_list<std::string_view> source, Preamble preamble,
@@ -46,6 +48,7 @@ void Batcher::Send(Slot slot, Batch batch) {
   auto request = std::make_unique<Request>(
       Request{.script = &fScript, .slot = slot, .deadline = batch.earliest, .repeatable = fRepeatable});
   request->needsReplica = fNeedsReplica;
+  request->calls = batch.items.size();
   request->args.Reserve(16 + shared.keys.Bytes().size() + own.keys.Bytes().size() +
                         shared.args.Bytes().size() + own.args.Bytes().size());
   request->args.Add(static_cast<int64_t>(shared.keys.Count() + own.keys.Count()), shared.keys, own.keys,
@@ -58,11 +61,12 @@ void Batcher::Send(Slot slot, Batch batch) {
 
 void Batcher::Distribute(const std::vector<ReplyCallback>& items, const Result<Reply>& result) {
   if (fListener) fListener(result);
+  if (result.Ok() && result->IsText()) return DistributeLines(items, result->Text());
   for (size_t index = 0; index < items.size(); ++index) {
     if (!result.Ok() || !result->IsArray()) {
       items[index](result);
     } else if (result->Size() != items.size() * fWidth) {
-      items[index](Status(Status::kOutcomeUnknown, "Redis gave a reply that does not fit the request"));
+      items[index](Misfit());
     } else if (fWidth > 1) {
       const redisReply slice = result->Slice(index * fWidth, fWidth);
       items[index](Reply(&slice));
@@ -71,6 +75,14 @@ void Batcher::Distribute(const std::vector<ReplyCallback>& items, const Result<R
     } else {
       items[index](own);
     }
+  }
+}
+
+void Batcher::DistributeLines(const std::vector<ReplyCallback>& items, std::string_view lines) {
+  const bool fits = std::ranges::count(lines, '\n') + 1 == std::ssize(items);
+  for (const ReplyCallback& item : items) {
+    const redisReply line = Reply::MakeText(TakeUntil(lines, '\n'));
+    item(fits ? Result<Reply>(Reply(&line)) : Misfit());
   }
 }
 

@@ -10,8 +10,8 @@
 namespace easy {
 
 // Sends the requests for one script that wait together, and may share keys, as one script call.
-// The script gives an array with a result for each item, so one bad key fails alone; any other
-// reply goes to every item. Event thread only.
+// The script gives an array with a result for each item, so one bad key fails alone; or a text with a
+// line for each, which costs Redis less. Any other reply goes to every item. Event thread only.
 class Batcher {
  public:
   // What a script is given: for a whole batch first, then for each item in turn.
@@ -60,6 +60,7 @@ class Batcher {
   bool HasRoom(const Batch& batch, TimePoint deadline) const;
   void Send(Slot slot, Batch batch);
   void Distribute(const std::vector<ReplyCallback>& items, const Result<Reply>& result);
+  static void DistributeLines(const std::vector<ReplyCallback>& items, std::string_view lines);
   TimePoint Flush();
 
   Router& fRouter;

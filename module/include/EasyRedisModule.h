@@ -4,6 +4,7 @@
 #define EASY_REDIS_MODULE_H
 
 #include "EasyDeviceCommands.h"
+#include "EasyEvents.h"
 #include "EasyFleet.h"
 #include "EasyHealth.h"
 #include "EasyLifecycle.h"

@@ -16,9 +16,9 @@ constexpr Milliseconds kLastBackOff{1000};
 constexpr Milliseconds kSoundAge{200};
 // A sign of life is a whole reply, or this much of a large one: a dribble must not hold a link for ever.
 constexpr size_t kProgressBytes = 512;
-// After a reply this large, the calls that it led to go out before the next is read. Otherwise Redis and
-// this thread would take turns to work.
-constexpr size_t kPauseAfterItems = 32;
+// After a reply to this many calls, the calls that it led to go out before the next is read. Otherwise Redis
+// and this thread would take turns to work.
+constexpr size_t kPauseAfterCalls = 32;
 
 }  // namespace
 
@@ -113,8 +113,9 @@ Status EasyRedisHandler::ReadReplies() {
       return {Status::kFailed,
               reply.IsError() ? Refusal(reply.Text()).message : "it sent a reply to no request"};
     } else {
+      const size_t calls = fAwaited.front().request ? fAwaited.front().request->calls : 0;
       Deliver(reply);
-      if (reply.Size() < kPauseAfterItems || fAwaited.empty()) continue;
+      if (calls < kPauseAfterCalls || fAwaited.empty()) continue;
       fHasPaused = true;
       Signal(kReadEvent);
       break;

@@ -35,6 +35,11 @@ class Reply {
     return {.type = REDIS_REPLY_ARRAY, .elements = count, .element = fRaw->element + first};
   }
 
+  // Part of a text, likewise.
+  static redisReply MakeText(std::string_view text) {
+    return {.type = REDIS_REPLY_STRING, .len = text.size(), .str = const_cast<char*>(text.data())};
+  }
+
   // In an array of names and values, the value of `name`.
   Reply Field(std::string_view name) const {
     size_t index = 0;

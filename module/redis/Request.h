@@ -19,6 +19,7 @@ struct Request {
   bool repeatable = true;  // running it twice gives the same result, so a broken link may resend it
   ReplyCallback done;
   bool needsReplica = false;  // it writes, and its outcome is unknown unless a replica confirms that
+  size_t calls = 1;           // that wait for it
 
   // What the router has learnt on the way.
   bool pinned = false;  // meant for one server: never retried or redirected

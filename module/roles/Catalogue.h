@@ -24,6 +24,7 @@ extern const Role kRecordDurationRole, kListSlowestRole, kCheckHealthRole, kList
 extern const Role kRecordCallRole, kListCallStatsRole, kListLatestCallsRole;
 extern const Role kClaimCodeRole, kRedeemCodeRole, kCreateRoundRole, kImportCodesRole, kGetRoundRole,
     kListRoundsRole, kCloseRoundRole, kListWinnersRole, kExportWinnersRole;
+extern const Role kListEventsRole;
 extern const Role kAcquireLockRole, kRenewLockRole, kReleaseLockRole, kGetLockRole;
 
 // The busiest come first, as a call finds its role by looking through them.
@@ -71,6 +72,7 @@ inline constexpr std::array kRoles = {&kGetAssociatedDarwinRole,
                                       &kListSlowestRole,
                                       &kCheckHealthRole,
                                       &kListAlertsRole,
+                                      &kListEventsRole,
                                       &kStartDeviceStreamRole,
                                       &kStopDeviceStreamRole,
                                       &kControlPtzRole,

@@ -18,25 +18,26 @@ std::vector<std::string> Features::Reconfigure(const Settings& next) {
 }
 
 // Our nodes need only this node's key to go. The devices' records are deleted for old servers' sake.
-void Features::Withdraw() {
+void Features::Withdraw(TimePoint until) {
+  rollCall.Stop();
   health.Stop();
   statistics.Stop();
   rounds.keeper.Resign();
-  nodeRegistry.OwnLedger().Withdraw();
-  devices.Index().Drop();
-  devices.GetLedger().Withdraw();
+  nodeRegistry.OwnLedger().Withdraw(until);
+  devices.Withdraw(until);
 }
 
 bool Features::HasWithdrawn() {
   if (!rounds.HasWithdrawn()) return false;
-  return nodeRegistry.OwnLedger().IsSettled() && devices.GetLedger().IsSettled() &&
-         !devices.Index().IsDropping() && !statistics.IsFlushing();
+  return devices.HasWithdrawn() && nodeRegistry.OwnLedger().IsSettled() && events.IsSettled() &&
+         !statistics.IsFlushing();
 }
 
 void Features::Disconnect() {
   rounds.Close();
   commands.Close();
   router.Close();
+  events.Close();
   pages.Close();
 }
 

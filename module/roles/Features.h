@@ -3,6 +3,8 @@
 #include "module/roles/Services.h"
 #include "module/roles/commands/DeviceCommands.h"
 #include "module/roles/devices/DeviceRegistry.h"
+#include "module/roles/events/EventFeed.h"
+#include "module/roles/events/RollCall.h"
 #include "module/roles/health/HealthWorker.h"
 #include "module/roles/health/SitePatrol.h"
 #include "module/roles/nodes/NodeRegistry.h"
@@ -24,11 +26,13 @@ struct Features : Services {
   // Applies what can change while running, and gives the changed keys that cannot.
   std::vector<std::string> Reconfigure(const Settings& next);
   // Starts to take this node and its devices offline. Media nodes and streams stay.
-  void Withdraw();
+  void Withdraw(TimePoint until);
   bool HasWithdrawn();
   // Fails whatever still waits.
   void Disconnect();
 
+  EventLog events{*this};
+  EventFeed eventFeed{*this};
   RateLimiter limiter{*this};
   Rankings rankings{*this};
   PageCache pages{*this, limiter, rankings};
@@ -38,13 +42,14 @@ struct Features : Services {
   NodeRegistry nodeRegistry{*this};
   Access access{*this, nodes};
   CameraStarts cameraStarts;
-  DeviceRegistry devices{*this, nodes};
+  DeviceRegistry devices{*this, nodes, events};
+  RollCall rollCall{*this, nodes, devices.GetLedger().Store(), events};
   Locks locks{*this};
   Rounds rounds{*this, locks};
   Placement placement{*this, nodes};
-  StreamRegistry streams{*this, nodes, placement};
+  StreamRegistry streams{*this, nodes, placement, events};
   DeviceCommands commands{*this, devices};
-  HealthWorker health{*this, devices, nodes};
+  HealthWorker health{*this, devices, nodes, events};
   SitePatrol patrol{*this};
 };
 

@@ -65,12 +65,15 @@ class Keys {
   std::string HealthChecks() const { return Join({"{Health}:Checks"}); }
   std::string AlertedSites() const { return Join({"{Health}:Sites"}); }
   std::string SiteHealth(std::string_view site) const { return Of("{Health}:Site:", site); }
+  std::string Events() const { return Join({"{Events}:Log"}); }
+  std::string LastEventFlush(std::string_view writer) const { return Of("{Events}:Flush:", writer); }
+  std::string Roll() const { return Join({"{Events}:Roll"}); }
   std::string NoticeChannel(std::string_view writer) const { return Of("easyredis:", writer); }
 
   // Not the devices: tracking them would make every renewal dearer.
   Watchlist Watched(std::string_view writer) const {
     return {{Join({kLive}), Join({kEasyDarwin}), Join({kEasyCms}), Join({kMediaNode}), Drains(), Revoked(),
-             Join({kPage}), Join({kWide}), HealthChecks(), Join({kRound})},
+             Join({kPage}), Join({kWide}), HealthChecks(), Events(), Join({kRound})},
             NoticeChannel(writer)};
   }
 

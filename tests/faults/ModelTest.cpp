@@ -102,7 +102,7 @@ class ModelTest : public TopologyTest {
     Heal();
     const std::vector<RedisServer*> masters = Redis().Masters();
     RedisServer& victim = *masters[Pick(masters.size())];
-    switch (Pick(7)) {
+    switch (Pick(9)) {
       case 0:
         victim.Try({"FLUSHALL"});
         break;
@@ -116,6 +116,9 @@ class ModelTest : public TopologyTest {
       case 4:
         victim.Freeze();
         fHarmed = &victim;
+        break;
+      case 5:
+        victim.Try({"SAVE"});  // so a later restart brings back devices that have left
         break;
       default:
         victim.Kill();

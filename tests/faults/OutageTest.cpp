@@ -131,6 +131,17 @@ TEST_F(OutageTest, ADeviceThatLeftInAnOutageIsRemovedFromASavedRedis) {
   EXPECT_EVENTUALLY(Redis().Keys("Device:*") == Words{"Device:stays"});
 }
 
+TEST_F(OutageTest, AnOldCopyOfRedisBringsNobodyBackWhateverGoodbyesCameAfter) {
+  LoadedModule& module = Start();
+  for (const char* session : {"first", "second"}) ASSERT_OK(module.SetDevice({"cam", session}));
+  ASSERT_OK(module.SetDevice({"stays", "s"}));
+  Server().Run({"SAVE"});
+  for (const char* session : {"second", "first"}) ASSERT_OK(module.DelDevice("cam", session));
+  for (int late = 0; late < 40; ++late) ASSERT_OK(module.DelDevice("cam", std::to_string(late)));
+  Server().Restart();
+  EXPECT_EVENTUALLY(Redis().Keys("Device:*") == Words{"Device:stays"});
+}
+
 TEST_F(OutageTest, AHundredUnloadsWithWorkPendingLeaveNothingBehind) {
   ASSERT_OK(Start().Shutdown());
   const size_t descriptors = OpenDescriptors();

@@ -28,9 +28,7 @@ DeviceCommands::DeviceCommands(Services& services, DeviceRegistry& devices)
   services.router.Observe(*this);
 }
 
-bool DeviceCommands::IsHere(std::string_view serial) const {
-  return fDevices.GetLedger().SessionOf(fServices.keys.Device(serial)) != nullptr;
-}
+bool DeviceCommands::IsHere(std::string_view serial) const { return fDevices.SessionOf(serial).has_value(); }
 
 void DeviceCommands::Send(const Command& command, std::string_view writer, StatusCallback done) {
   if (fClosed || writer == fServices.identity.writer) return Deliver(command, std::move(done));
@@ -101,8 +99,8 @@ void DeviceCommands::OnNotice(std::string_view message) {
 void DeviceCommands::Deliver(Command command, StatusCallback done) {
   if (fClosed) return done({Status::kNotSent, "the module is shutting down"});
   const std::string_view serial = View(command.serial);
-  const std::string* session = fDevices.GetLedger().SessionOf(fServices.keys.Device(serial));
-  if (session == nullptr || !fServices.notify) {
+  const std::optional<std::string_view> session = fDevices.SessionOf(serial);
+  if (!session || !fServices.notify) {
     return done({Status::kNotFound, fmt::format("device \"{}\" is not connected", serial)});
   }
   const std::string stream = fServices.keys.Live(serial, command.channel);

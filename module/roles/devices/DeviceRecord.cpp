@@ -18,6 +18,10 @@ enum Field { kNode, kOwner, kType, kDeviceType, kChannel, kInfo };
 // "1" for a camera, "0" for an NVR without channels, and else "/1/10/2", in the order of text.
 Result<std::string> ChannelList(const Easy_DeviceInfo_Params& device) {
   if (device.channels.count == 0) return std::string(View(device.type) == "EasyNVR" ? "0" : "1");
+  if (device.channels.count == 1 && At<Easy_Channel>(device.channels, 0).channel == 1 &&
+      View(device.type) == "EasyCamera") {
+    return std::string("1");
+  }
   std::vector<std::string> numbers;
   for (size_t index = 0; index < device.channels.count; ++index) {
     numbers.push_back(std::to_string(At<Easy_Channel>(device.channels, index).channel));
@@ -26,7 +30,6 @@ Result<std::string> ChannelList(const Easy_DeviceInfo_Params& device) {
   if (const auto twice = std::ranges::adjacent_find(numbers); twice != numbers.end()) {
     return Status(Status::kInvalid, fmt::format("channels has channel {} twice", *twice));
   }
-  if (View(device.type) == "EasyCamera" && numbers.size() == 1 && numbers[0] == "1") return numbers[0];
   return fmt::format("/{}", fmt::join(numbers, "/"));
 }
 
@@ -42,7 +45,7 @@ void ReadChannelList(std::string_view list, std::vector<Easy_Channel>& channels)
 
 }  // namespace
 
-Result<Content> DeviceRecord::Encode(const Easy_DeviceInfo_Params& device, const std::string& node) {
+Result<DeviceRecord::Encoded> DeviceRecord::Encode(const Easy_DeviceInfo_Params& device) {
   const Result<std::string> channelList = ChannelList(device);
   if (!channelList.Ok()) return channelList.GetStatus();
   std::string info;
@@ -57,8 +60,10 @@ Result<Content> DeviceRecord::Encode(const Easy_DeviceInfo_Params& device, const
     return Status(Status::kTooLarge, fmt::format("the device's names come to {} bytes; the limit is {}",
                                                  info.size(), kMaxRecordBytes));
   }
-  return Content{node, Args::Of(View(device.type), View(device.device_type), *channelList), std::move(info)};
+  return Encoded{Args::Of(View(device.type), View(device.device_type), *channelList), std::move(info)};
 }
+
+std::string_view DeviceRecord::SessionIn(std::string_view info) { return Unpacker(info).Text(); }
 
 uint64_t DeviceRecord::Fingerprint(const Easy_DeviceInfo_Params& device, uint64_t seed) {
   for (const Easy_Text text : {device.session, device.type, device.device_type, device.name, device.tag}) {

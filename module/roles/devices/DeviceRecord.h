@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "EasyRedisModule.h"
+#include "module/redis/Args.h"
 #include "module/redis/Reply.h"
-#include "module/roles/records/RecordStore.h"
 
 namespace easy {
 
@@ -20,7 +20,12 @@ class DeviceRecord {
   static Args FieldsToWrite() { return Args::Of("Type", "DeviceType", "Channel", "Info"); }
   static Args FieldsToRead() { return Args::Of(kHolderField, "Owner", FieldsToWrite()); }
 
-  static Result<Content> Encode(const Easy_DeviceInfo_Params& device, const std::string& node);
+  struct Encoded {
+    Args values;
+    std::string info;
+  };
+  static Result<Encoded> Encode(const Easy_DeviceInfo_Params& device);
+  static std::string_view SessionIn(std::string_view info);
   static uint64_t Fingerprint(const Easy_DeviceInfo_Params& device, uint64_t seed);
 
   // From the values of FieldsToRead().

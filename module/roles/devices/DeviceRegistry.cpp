@@ -9,9 +9,10 @@ Status Offline(std::string_view serial) {
 
 }  // namespace
 
-DeviceRegistry::DeviceRegistry(Services& services, NodeTable& nodes)
+DeviceRegistry::DeviceRegistry(Services& services, NodeTable& nodes, EventLog& events)
     : fServices(services),
       fNodes(nodes),
+      fEvents(events),
       fSeed(Hash(services.identity.writer)),
       fSelf(std::make_shared<NodeAddress>(services.identity.node, services.identity.ip,
                                           services.identity.port, 0)),
@@ -21,8 +22,8 @@ DeviceRegistry::DeviceRegistry(Services& services, NodeTable& nodes)
                          .ttl = services.settings.deviceTtl,
                          .index = &fIndex,
                          .hasOldWriter = [&nodes] { return nodes.HasOldControlNode(); },
-                         .onSuperseded = [this](std::string_view key,
-                                                std::string_view session) { TellSuperseded(key, session); }}),
+                         .onSuperseded = std::bind_front(&DeviceRegistry::TellSuperseded, this),
+                         .onChange = std::bind_front(&DeviceRegistry::TellChange, this)}),
       fReader(services.router, DeviceRecord::FieldsToRead()) {}
 
 // An old CMS deletes records without a word, and so does eviction.
@@ -33,12 +34,12 @@ bool DeviceRegistry::Hear(const Easy_DeviceInfo_Params& device, std::string_view
 
 void DeviceRegistry::Set(const Call& call, const Easy_DeviceInfo_Params& device,
                          std::function<void(const Result<Ledger::Written>&)> done) {
-  Result<Content> content = DeviceRecord::Encode(device, fServices.identity.node);
-  if (!content.Ok()) return done(content.GetStatus());
-  fLedger.Put(
-      call,
-      {std::string(View(device.session)), std::move(*content), DeviceRecord::Fingerprint(device, fSeed)},
-      std::move(done));
+  Result<DeviceRecord::Encoded> encoded = DeviceRecord::Encode(device);
+  if (!encoded.Ok()) return done(encoded.GetStatus());
+  fLedger.Put(call,
+              {View(device.session), fServices.identity.node, std::move(encoded->values), encoded->info,
+               DeviceRecord::Fingerprint(device, fSeed)},
+              std::move(done));
 }
 
 void DeviceRegistry::Find(std::string_view serial, TimePoint deadline,
@@ -72,9 +73,29 @@ std::shared_ptr<const NodeAddress> DeviceRegistry::NodeOf(const DeviceRecord& re
   return node != nullptr && node->writer == record.Writer() ? node->address : nullptr;
 }
 
-void DeviceRegistry::TellSuperseded(std::string_view key, std::string_view session) const {
+std::optional<std::string_view> DeviceRegistry::SessionOf(std::string_view serial) const {
+  const std::optional<std::string_view> info = fLedger.LastFieldOf(fServices.keys.Device(serial));
+  return info ? std::optional(DeviceRecord::SessionIn(*info)) : std::nullopt;
+}
+
+void DeviceRegistry::Withdraw(TimePoint until) {
+  fIndex.Abandon();
+  fLedger.Withdraw(until);
+}
+
+bool DeviceRegistry::HasWithdrawn() { return fLedger.HasNothingDue() ? fIndex.Drop() : fLedger.IsSettled(); }
+
+void DeviceRegistry::TellChange(const RecordChange& change) const {
+  static constexpr std::array kTypes = {Event::kDeviceOnline, Event::kDeviceMoved, Event::kDeviceOffline};
+  fEvents.Tell({.type = kTypes[change.kind],
+                .serial = fServices.keys.NameIn(change.key, Keys::kDevice),
+                .node = change.holder,
+                .formerNode = change.formerHolder});
+}
+
+void DeviceRegistry::TellSuperseded(std::string_view key, std::string_view info) const {
   const Easy_DeviceSession_Params notice{sizeof notice, Text(fServices.keys.NameIn(key, Keys::kDevice)),
-                                         Text(session)};
+                                         Text(DeviceRecord::SessionIn(info))};
   if (fServices.notify) fServices.notify(Easy_SessionSuperseded_Notice, &notice);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "module/roles/devices/DeviceRecord.h"
+#include "module/roles/events/EventLog.h"
 #include "module/roles/nodes/NodeTable.h"
 #include "module/roles/records/Ledger.h"
 
@@ -14,7 +15,7 @@ class DeviceRegistry {
     std::shared_ptr<const NodeAddress> node;
   };
 
-  DeviceRegistry(Services& services, NodeTable& nodes);
+  DeviceRegistry(Services& services, NodeTable& nodes, EventLog& events);
 
   // Takes a heartbeat in memory, if it changes nothing and we would hear of it if the record were lost.
   bool Hear(const Easy_DeviceInfo_Params& device, std::string_view key, uint64_t keyHash);
@@ -29,14 +30,23 @@ class DeviceRegistry {
   // Null when, by the table as it stands, the run that wrote the record is over.
   std::shared_ptr<const NodeAddress> NodeOf(const DeviceRecord& record) const;
 
+  // The session of a device that this node holds.
+  std::optional<std::string_view> SessionOf(std::string_view serial) const;
+
+  // Starts to take this node's devices offline. What is left of them by `until` is the sweeper's.
+  void Withdraw(TimePoint until);
+  bool HasWithdrawn();
+
   Ledger& GetLedger() { return fLedger; }
   RecordIndex& Index() { return fIndex; }
 
  private:
-  void TellSuperseded(std::string_view key, std::string_view session) const;
+  void TellSuperseded(std::string_view key, std::string_view info) const;
+  void TellChange(const RecordChange& change) const;
 
   Services& fServices;
   NodeTable& fNodes;
+  EventLog& fEvents;
   const uint64_t fSeed;
   const std::shared_ptr<const NodeAddress> fSelf;
   RecordIndex fIndex;

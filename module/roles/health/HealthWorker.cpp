@@ -109,20 +109,29 @@ class HealthWorker::Inspection : public std::enable_shared_from_this<Inspection>
   void Store(const SiteHealth& before) {
     const HealthSettings& rules = fServices.settings.health;
     const SiteHealth health = before.Next(fCheck.cameras, fNow, rules);
-    fServices.router.Send(
-        fWorker.fFinisher, fKey,
-        Args::Of(3, fWorker.fQueue, fKey, fServices.keys.AlertedSites(), rules.maxAge.count(), fId,
-                 fCheck.site, kFindingsLife.count(), fNow, health.EncodeAlerts(), health.EncodeMemory(),
-                 kMaxAlertedSites),
-        fWorker.NextDeadline(),
-        [self = shared_from_this(), news = health.CountAlertsNotIn(before)](const Result<Reply>& stored) {
-          if (stored.Ok() && stored->Integer() == 1 && news > 0) {
-            self->fServices.log(
-                LogLevel::kInfo,
-                fmt::format("new health alerts at the site {}: {}; see ListAlerts", self->fCheck.site, news));
-          }
-          self->fEnded.Arrive(stored.GetStatus());
-        });
+    fServices.router.Send(fWorker.fFinisher, fKey,
+                          Args::Of(3, fWorker.fQueue, fKey, fServices.keys.AlertedSites(),
+                                   rules.maxAge.count(), fId, fCheck.site, kFindingsLife.count(), fNow,
+                                   health.EncodeAlerts(), health.EncodeMemory(), kMaxAlertedSites),
+                          fWorker.NextDeadline(),
+                          [self = shared_from_this(), raised = health.AlertsNotIn(before),
+                           cleared = before.AlertsNotIn(health)](const Result<Reply>& stored) {
+                            if (stored.Ok() && stored->Integer() == 1) {
+                              self->Tell(Event::kAlertCleared, cleared);
+                              self->Tell(Event::kAlertRaised, raised);
+                            }
+                            self->fEnded.Arrive(stored.GetStatus());
+                          });
+  }
+
+  void Tell(Event::Type type, const std::vector<SiteHealth::Fault>& faults) const {
+    for (const auto& [serial, channel, kind] : faults) {
+      fWorker.fEvents.Tell(
+          {.type = type, .serial = serial, .channel = channel, .site = fCheck.site, .kind = kind});
+    }
+    if (type != Event::kAlertRaised || faults.empty()) return;
+    fServices.log(LogLevel::kInfo, fmt::format("new health alerts at the site {}: {}; see ListAlerts",
+                                               fCheck.site, faults.size()));
   }
 
   HealthWorker& fWorker;
@@ -135,10 +144,11 @@ class HealthWorker::Inspection : public std::enable_shared_from_this<Inspection>
   size_t fSeen = 0;
 };
 
-HealthWorker::HealthWorker(Services& services, DeviceRegistry& devices, NodeTable& nodes)
+HealthWorker::HealthWorker(Services& services, DeviceRegistry& devices, NodeTable& nodes, EventLog& events)
     : fServices(services),
       fDevices(devices),
       fNodes(nodes),
+      fEvents(events),
       fQueue(services.keys.HealthChecks()),
       fQueuer({lua::clock, lua::checks, lua::queue_check}),
       fTaker({lua::clock, lua::checks, lua::take_checks}),

@@ -10,7 +10,7 @@ namespace easy {
 // its findings are stored, and so passes to another worker if this one dies. Event thread only.
 class HealthWorker final : private RedisObserver {
  public:
-  HealthWorker(Services& services, DeviceRegistry& devices, NodeTable& nodes);
+  HealthWorker(Services& services, DeviceRegistry& devices, NodeTable& nodes, EventLog& events);
 
   void Queue(const Easy_CheckHealth_Params& check, TimePoint deadline, StatusCallback done);
   // Takes no more checks.
@@ -31,6 +31,7 @@ class HealthWorker final : private RedisObserver {
   Services& fServices;
   DeviceRegistry& fDevices;
   NodeTable& fNodes;
+  EventLog& fEvents;
   const std::string fQueue;
   const Script fQueuer;
   const Script fTaker;

@@ -138,11 +138,14 @@ std::string SiteHealth::EncodeMemory() const {
   return packed;
 }
 
-size_t SiteHealth::CountAlertsNotIn(const SiteHealth& earlier) const {
-  return std::ranges::count_if(fFindings, [&earlier](const auto& entry) {
-    const auto known = earlier.fFindings.find(entry.first);
-    return entry.second.isAlert && (known == earlier.fFindings.end() || !known->second.isAlert);
-  });
+std::vector<SiteHealth::Fault> SiteHealth::AlertsNotIn(const SiteHealth& other) const {
+  std::vector<Fault> faults;
+  for (const auto& [fault, finding] : fFindings) {
+    const auto known = other.fFindings.find(fault);
+    if (finding.isAlert && (known == other.fFindings.end() || !known->second.isAlert))
+      faults.push_back(fault);
+  }
+  return faults;
 }
 
 }  // namespace easy

@@ -38,6 +38,8 @@ struct HealthCheck {
 // A site's faults, and what the next check must know to date them and to see a device flap.
 class SiteHealth {
  public:
+  using Fault = std::tuple<std::string, int64_t, std::string>;  // the serial, the channel and the kind
+
   // Adds what EncodeAlerts() gave. The results point into the two texts.
   static void DecodeAlerts(std::string_view site, std::string_view packed, std::vector<Easy_Alert>& alerts);
 
@@ -50,10 +52,9 @@ class SiteHealth {
   // Empty when there are none.
   std::string EncodeAlerts() const;
   std::string EncodeMemory() const;
-  size_t CountAlertsNotIn(const SiteHealth& earlier) const;
+  std::vector<Fault> AlertsNotIn(const SiteHealth& other) const;
 
  private:
-  using Fault = std::tuple<std::string, int64_t, std::string>;  // the serial, the channel and the kind
   struct Finding {
     int64_t since;
     bool isAlert;  // otherwise it has yet to outlast the grace

@@ -54,7 +54,9 @@ void NodeRegistry::KeepAlive(const Call& call, int64_t load, StatusCallback done
   const Identity& self = fServices.identity;
   const bool fits = self.ip.size() < kOldIpBytes;
   Write(fOwn, call,
-        {fits ? self.ip : "", Args::Of(fits ? "" : self.ip, self.port, self.keyPrint), std::to_string(load)},
+        {.holder = fits ? self.ip : "",
+         .values = Args::Of(fits ? "" : self.ip, self.port, self.keyPrint),
+         .last = std::to_string(load)},
         std::move(done));
 }
 
@@ -69,7 +71,8 @@ void NodeRegistry::Report(const Call& call, const Easy_MediaNode_Params& node, S
   }
   Args values = Args::Of(node.http_port, node.rtsp_port, node.weight, node.capacity,
                          IsEasyDarwin(node) ? "easydarwin" : View(node.kind));
-  Write(fMedia, call, {std::string(View(node.ip)), std::move(values), std::to_string(node.load)},
+  Write(fMedia, call,
+        {.holder = View(node.ip), .values = std::move(values), .last = std::to_string(node.load)},
         std::move(done));
 }
 
@@ -78,18 +81,17 @@ void NodeRegistry::Retract(std::string key, std::string ip, StatusCallback done)
                              std::move(key));
 }
 
-void NodeRegistry::Write(Ledger& ledger, const Call& call, Content content, StatusCallback done) {
+void NodeRegistry::Write(Ledger& ledger, const Call& call, const Record& record, StatusCallback done) {
   const Gather parts(2, std::move(done));
   fDirectory
       .Join(fServices.keys.NodeDirectory(), call.Deadline(),
             [parts](const Result<Reply>& listed) { parts.Arrive(listed.GetStatus()); })
       .args.Add(call.Key());
-  ledger.Put(call, {.content = std::move(content)},
-             [this, &ledger, parts](const Result<Ledger::Written>& written) {
-               // This node's key is the witness to a loss that nothing announces, such as SWAPDB.
-               if (written.Ok() && written->wasLost && &ledger == &fOwn) fServices.router.ReportLoss();
-               parts.Arrive(written.GetStatus());
-             });
+  ledger.Put(call, record, [this, &ledger, parts](const Result<Ledger::Written>& written) {
+    // This node's key is the witness to a loss that nothing announces, such as SWAPDB.
+    if (written.Ok() && written->wasLost && &ledger == &fOwn) fServices.router.ReportLoss();
+    parts.Arrive(written.GetStatus());
+  });
 }
 
 }  // namespace easy

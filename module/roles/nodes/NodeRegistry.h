@@ -24,7 +24,7 @@ class NodeRegistry {
   Ledger& OwnLedger() { return fOwn; }
 
  private:
-  void Write(Ledger& ledger, const Call& call, Content content, StatusCallback done);
+  void Write(Ledger& ledger, const Call& call, const Record& record, StatusCallback done);
 
   Services& fServices;
   Ledger fOwn;

@@ -2,25 +2,17 @@
 
 #include <algorithm>
 #include <memory>
-#include <string>
-#include <vector>
 
+#include "module/roles/records/History.h"
 #include "module/roles/records/RecordStore.h"
 #include "os/OSQueue.h"
+#include "os/SmallText.h"
 
 namespace easy {
 
-// A goodbye, remembered for as long as the record that it ended could have lived.
-struct Farewell {
-  Claim claim;
-  std::string holder;
-  std::optional<TimePoint> tombstoneExpiry;
-  bool isConfirmed = false;
-};
-
 // What this node knows about one key: the record that it keeps alive there, and those that ended.
+// There is one for each device, so every byte counts.
 struct Lease {
-  static constexpr size_t kRememberedSessions = 16;
   enum Listing : uint8_t { kUnlisted, kPerhapsListed, kListed };
 
   explicit Lease(std::string_view recordKey) : key(recordKey) {}
@@ -31,36 +23,35 @@ struct Lease {
     return clock = std::max({WallMicroseconds() - age.count(), clock + 1, floor + 1});
   }
 
-  bool IsOver(uint64_t sessionHash) const { return std::ranges::find(past, sessionHash) != past.end(); }
-  void MarkOver(uint64_t sessionHash) {
-    if (sessionHash == Claim::kAnonymous || IsOver(sessionHash)) return;
-    if (past.size() == kRememberedSessions) past.erase(past.begin());
-    past.push_back(sessionHash);
+  History& Remember(TimePoint until) {
+    rememberUntil = std::max(rememberUntil, until);
+    if (!history) history = std::make_unique<History>();
+    return *history;
   }
 
   // LeaseTable's lock guards these while the lease is quiet, as heartbeats then come on any thread.
-  uint64_t quietFingerprint = 0;
+  const SmallText key;
   TimePoint quietUntil;
+  uint64_t fingerprint = 0;
   TimePoint heardAt;
 
-  const std::string key;
   bool isHeld = false;
-  bool isBusy = false;     // an operation is under way, and will settle the lease when it ends
-  bool isDoubted = false;  // Redis may not have the record as we wrote it
-  bool hasFailed = false;  // in its last operation
-  bool isStored = false;   // Redis confirmed `claim`, at one time
+  bool isBusy = false;       // an operation is under way, and will settle the lease when it ends
+  bool isDoubted = false;    // Redis may not have the record as we wrote it
+  bool hasFailed = false;    // in its last operation
+  bool isStored = false;     // Redis confirmed `claim`, at one time
+  bool isLapsing = false;    // it was let go without a goodbye, and Redis has yet to hear
+  bool mayBeUntold = false;  // a write whose outcome is unknown may have begun the record
   Listing listing = kUnlisted;
-  std::string session;
-  Content content;
-  uint64_t fingerprint = 0;
+  std::shared_ptr<const Terms> terms;
+  SmallText last;
   Claim claim;
   TimePoint claimedAt;    // when claim.heard was
   TimePoint storedUntil;  // when the record expires in Redis
 
   int64_t clock = 0;
-  std::vector<uint64_t> past;  // sessions that may not come back
-  std::unique_ptr<Farewell> farewell;
-  TimePoint rememberUntil;  // when not held
+  std::unique_ptr<History> history;
+  TimePoint rememberUntil;  // the history, and the lease too when it is not held
 
   OSQueueElem<Lease> alarm{this};
   OSQueueElem<Lease> due{this};

@@ -5,11 +5,14 @@ namespace {
 
 // Replies get their turn after this many.
 constexpr size_t kAlarmsAtOnce = 4096;
+constexpr float kMostLoad = 0.8F;
 
 }  // namespace
 
 LeaseTable::LeaseTable(EventThread& thread, std::function<void(Lease&)> onAlarm)
-    : fOnAlarm(std::move(onAlarm)), fRinger(thread, [this] { return Ring(); }) {}
+    : fOnAlarm(std::move(onAlarm)), fRinger(thread, [this] { return Ring(); }) {
+  fLeases.max_load_factor(kMostLoad);
+}
 
 bool LeaseTable::Hear(std::string_view key, uint64_t keyHash, uint64_t fingerprint) {
   const TimePoint now = Now();
@@ -17,14 +20,13 @@ bool LeaseTable::Hear(std::string_view key, uint64_t keyHash, uint64_t fingerpri
   const auto found = fLeases.find(key, keyHash);
   if (found == fLeases.end()) return false;
   Lease& lease = **found;
-  if (now >= lease.quietUntil || lease.quietFingerprint != fingerprint) return false;
+  if (now >= lease.quietUntil || lease.fingerprint != fingerprint) return false;
   lease.heardAt = std::max(lease.heardAt, now);
   return true;
 }
 
 void LeaseTable::Quieten(Lease& lease, TimePoint until) {
   const OSMutexLocker locker(fMutex);
-  lease.quietFingerprint = lease.fingerprint;
   lease.quietUntil = until;
 }
 

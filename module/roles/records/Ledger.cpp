@@ -24,8 +24,8 @@ Ledger::Ledger(Services& services, RecordKind kind)
   services.router.Observe(*this);
 }
 
-void Ledger::Put(const Call& call, Record record, std::function<void(const Result<Written>&)> done) {
-  (new Putting(*this, call, std::move(record), std::move(done)))->Start();
+void Ledger::Put(const Call& call, const Record& record, std::function<void(const Result<Written>&)> done) {
+  (new Putting(*this, call, record, std::move(done)))->Start();
 }
 
 void Ledger::End(const Call& call, std::string_view session, std::string_view holder,
@@ -33,33 +33,37 @@ void Ledger::End(const Call& call, std::string_view session, std::string_view ho
   (new Ending(*this, call, std::move(done)))->Start(session, holder);
 }
 
-const std::string* Ledger::SessionOf(std::string_view key) const {
+std::optional<std::string_view> Ledger::LastFieldOf(std::string_view key) const {
   const Lease* lease = fLeases.Find(key);
-  return lease != nullptr && lease->isHeld ? &lease->session : nullptr;
+  return lease != nullptr && lease->isHeld ? std::optional<std::string_view>(lease->last) : std::nullopt;
 }
 
 void Ledger::RouseAll() {
   for (Lease* lease : fLeases.All()) fLeases.Rouse(*lease);
 }
 
-void Ledger::Withdraw() {
+void Ledger::Withdraw(TimePoint until) {
   fPausedUntil = {};
+  fLastUpkeep = until;
   for (Lease* lease : fLeases.All()) {
     if (!lease->isHeld) continue;
     fLeases.Rouse(*lease);
-    lease->farewell = std::make_unique<Farewell>(
-        Farewell{.claim = {.heard = lease->Tick(Now())}, .holder = lease->content.holder});
-    Release(*lease);
+    Lapse(*lease);
     Review(*lease);
   }
   fKeeper.Wake();
+}
+
+bool Ledger::IsSettled() const {
+  if (Now() >= fLastUpkeep) return fFirstTries.underWay + fRetries.underWay == 0;
+  return fFirstTries.IsIdle() && (fRetries.IsIdle() || Now() < fPausedUntil);
 }
 
 void Ledger::OnForgotten() {
   for (Lease* lease : fLeases.All()) {
     lease->isDoubted = true;
     if (lease->listing == Lease::kListed) lease->listing = Lease::kPerhapsListed;
-    if (lease->farewell) lease->farewell->isConfirmed = false;
+    if (lease->history) lease->history->DoubtFarewells();
     Review(*lease);
   }
 }
@@ -71,6 +75,15 @@ void Ledger::OnNotice(std::string_view message) {
   Review(*lease);
 }
 
+std::shared_ptr<const Terms> Ledger::Share(std::string_view holder, const Args& values) {
+  std::shared_ptr<const Terms>& recent =
+      fRecentTerms[Hash(values.Bytes(), Hash(holder)) % fRecentTerms.size()];
+  if (!recent || recent->holder != holder || recent->values.Bytes() != values.Bytes()) {
+    recent = std::make_shared<Terms>(Terms{std::string(holder), values});
+  }
+  return recent;
+}
+
 // Decides what a lease needs next. It may erase the lease.
 void Ledger::Review(Lease& lease) {
   if (lease.isBusy) return;
@@ -78,13 +91,16 @@ void Ledger::Review(Lease& lease) {
   const TimePoint now = Now();
   const Milliseconds slack = fKind.ttl / kAlarmsPerTtl;
   const TimePoint expiry = std::max(lease.heardAt + fKind.ttl, lease.storedUntil);
-  if (lease.isHeld && now >= expiry) Release(lease);
-  if (!lease.isHeld && std::exchange(lease.listing, Lease::kUnlisted) != Lease::kUnlisted)
+  if (lease.isHeld && now >= expiry) fKind.onChange ? Lapse(lease) : Release(lease);
+  if (now >= lease.rememberUntil) {
+    lease.history.reset();
+    lease.isLapsing = false;
+  }
+  if (!lease.isHeld && !lease.isLapsing && std::exchange(lease.listing, Lease::kUnlisted) != Lease::kUnlisted)
     fKind.index->Remove(lease.key);
-  if (now >= lease.rememberUntil) lease.farewell.reset();
   if (!lease.isHeld && now >= lease.rememberUntil) return fLeases.Erase(lease);
 
-  bool isDue = lease.farewell && !lease.farewell->isConfirmed;
+  bool isDue = lease.isLapsing || (lease.history && lease.history->FirstUnconfirmed() != nullptr);
   const TimePoint renewal = lease.storedUntil - fKind.ttl * kRenewalPercent / 100;
   if (!lease.isHeld) {
     fLeases.SetAlarm(lease, lease.rememberUntil, slack);
@@ -104,20 +120,34 @@ void Ledger::Review(Lease& lease) {
 void Ledger::Release(Lease& lease) {
   --fHeld;
   lease.isHeld = false;
-  lease.content = {};
+  lease.last = {};
   lease.rememberUntil = std::max(lease.rememberUntil, lease.heardAt + fKind.ttl);
 }
 
+// Another node may have the record by now, so only Redis can say whether this is its end.
+void Ledger::Lapse(Lease& lease) {
+  Release(lease);
+  lease.isLapsing = true;
+  lease.rememberUntil = Now() + fKind.ttl;
+}
+
 void Ledger::Supersede(Lease& lease) {
+  const SmallText last = std::move(lease.last);
   Release(lease);
   lease.rememberUntil = Now() + fKind.ttl;
-  if (!fKind.isAlive) lease.MarkOver(lease.claim.session);
-  if (fKind.onSuperseded && !lease.session.empty()) fKind.onSuperseded(lease.key, lease.session);
+  if (lease.claim.session == Claim::kAnonymous) return;
+  if (!fKind.isAlive) lease.Remember(lease.rememberUntil).MarkOver(lease.claim.session);
+  if (fKind.onSuperseded) fKind.onSuperseded(lease.key, last);
+}
+
+void Ledger::Tell(const RecordChange& change) const {
+  if (fKind.onChange) fKind.onChange(change);
 }
 
 TimePoint Ledger::StartUpkeep() {
   // There is no master before the Sentinels have answered, and after Shutdown.
   if (fServices.router.Shards().empty()) return Now() + kPauseAfterFailure;
+  if (Now() >= fLastUpkeep) return TimePoint::max();
   StartUpkeep(fFirstTries);
   if (Now() < fPausedUntil) return fPausedUntil;
   StartUpkeep(fRetries);
@@ -126,7 +156,7 @@ TimePoint Ledger::StartUpkeep() {
 
 void Ledger::StartUpkeep(Lane& lane) {
   for (; lane.underWay < kUpkeepWindow && lane.due.GetLength() > 0; ++lane.underWay) {
-    fServices.dispatcher.Start(Upkeep::MakeCall(*this, lane), lane.due.DeQueue()->key);
+    fServices.dispatcher.Start(Upkeep::MakeCall(*this, lane), std::string(lane.due.DeQueue()->key));
   }
 }
 

@@ -1,9 +1,21 @@
 #pragma once
 
+#include <array>
+
 #include "module/roles/records/LeaseTable.h"
 #include "module/roles/records/RecordIndex.h"
 
 namespace easy {
+
+// A record has come to be in Redis, has passed to another holder, or has gone. One node alone learns of each.
+struct RecordChange {
+  enum Kind { kBegan, kMoved, kEnded };
+
+  Kind kind;
+  std::string_view key;
+  std::string_view holder;
+  std::string_view formerHolder;
+};
 
 // What sets devices, streams and nodes apart.
 struct RecordKind {
@@ -15,13 +27,17 @@ struct RecordKind {
   std::function<bool()> hasOldWriter;
   // If set, a superseded session may come back unless this says that the new holder is alive.
   std::function<bool(std::string_view holder)> isAlive;
-  std::function<void(std::string_view key, std::string_view session)> onSuperseded;
+  std::function<void(std::string_view key, std::string_view last)> onSuperseded;
+  std::function<void(const RecordChange&)> onChange;
 };
 
+// What a record says. Its views need last only as long as Put() runs.
 struct Record {
-  std::string session;  // none: this is a new one
-  Content content;
-  uint64_t fingerprint = 0;  // of the session and the content, for Hear()
+  std::string_view session;  // none: this is a new one
+  std::string_view holder;   // as in Terms
+  Args values;
+  std::string_view last;
+  uint64_t fingerprint = 0;  // of all that, for Hear()
 };
 
 // The records of one kind that this node has been told of. It writes them under their claims, renews
@@ -37,7 +53,7 @@ class Ledger final : private RedisObserver {
   Ledger(Services& services, RecordKind kind);
 
   // Both must be called in the turn of `call`, for its key.
-  void Put(const Call& call, Record record, std::function<void(const Result<Written>&)> done);
+  void Put(const Call& call, const Record& record, std::function<void(const Result<Written>&)> done);
   // Without a session, ends whatever `holder` has. Tells whether a record was removed.
   void End(const Call& call, std::string_view session, std::string_view holder,
            std::function<void(const Result<bool>&)> done);
@@ -47,16 +63,19 @@ class Ledger final : private RedisObserver {
     return fLeases.Hear(key, keyHash, fingerprint);
   }
 
-  // The session that this node holds the record for, if it does.
-  const std::string* SessionOf(std::string_view key) const;
+  // The last field of the record, if this node holds it.
+  std::optional<std::string_view> LastFieldOf(std::string_view key) const;
   int64_t Held() const { return fHeld; }
+  RecordStore& Store() { return fStore; }
 
   // Has the next heartbeat of each record written, and so given a new TTL.
   void RouseAll();
-  // Deletes every record that this node holds. Their sessions may register again.
-  void Withdraw();
-  // Nothing is left to write, or writing fails.
-  bool IsSettled() const { return fFirstTries.IsIdle() && (fRetries.IsIdle() || Now() < fPausedUntil); }
+  // Deletes the records that this node holds, as many as it can `until` then. Their sessions may register
+  // again.
+  void Withdraw(TimePoint until);
+  bool HasNothingDue() const { return fFirstTries.IsIdle() && fRetries.IsIdle(); }
+  // Nothing is left to write, or writing fails, or the time for it is over.
+  bool IsSettled() const;
 
  private:
   class Operation;
@@ -75,9 +94,12 @@ class Ledger final : private RedisObserver {
   void OnForgotten() override;
   void OnNotice(std::string_view message) override;
 
+  std::shared_ptr<const Terms> Share(std::string_view holder, const Args& values);
   void Review(Lease& lease);
   void Release(Lease& lease);
+  void Lapse(Lease& lease);
   void Supersede(Lease& lease);
+  void Tell(const RecordChange& change) const;
   TimePoint StartUpkeep();
   void StartUpkeep(Lane& lane);
   void OnUpkeepEnded(Lane& lane, const Status& status);
@@ -86,12 +108,14 @@ class Ledger final : private RedisObserver {
   const RecordKind fKind;
   RecordStore fStore;
   LeaseTable fLeases;
+  std::array<std::shared_ptr<const Terms>, 256> fRecentTerms;  // by their hash
   int64_t fHeld = 0;
 
   // Only the retries pause after a failure, so a master that is down holds up no other's records.
   Lane fFirstTries;
   Lane fRetries;
   TimePoint fPausedUntil;
+  TimePoint fLastUpkeep = TimePoint::max();
   FunctionTask fKeeper;
 };
 

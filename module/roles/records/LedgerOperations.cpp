@@ -1,16 +1,22 @@
 #include "module/roles/records/LedgerOperations.h"
 
 #include "module/redis/Refusal.h"
+
 namespace easy {
 namespace {
 
 using Mode = RecordStore::Mode;
+using Parting = RecordStore::Parting;
 using Verdict = RecordStore::Verdict;
 
 constexpr Milliseconds kPromptCall{100};
 
 uint64_t HashOfSession(std::string_view session) {
   return session.empty() ? Claim::kAnonymous : Hash(session) | 1;
+}
+
+bool IsUnknown(const Result<Reply>& result) {
+  return result.GetStatus().GetCode() == Status::kOutcomeUnknown;
 }
 
 Status Superseded() {
@@ -40,6 +46,30 @@ void Ledger::Operation::List() {
   });
 }
 
+// A write whose reply was lost may have begun the record.
+void Ledger::Operation::NoteWritten(const Verdict& verdict, bool wasExpected) {
+  const bool mayBeUntold =
+      std::exchange(fLease.mayBeUntold, false) || (verdict.kind == Verdict::kRepeated && !wasExpected);
+  if (!verdict.holder.empty()) {
+    fLedger.Tell({RecordChange::kMoved, fLease.key, fLease.terms->holder, verdict.holder});
+  } else if (verdict.kind == Verdict::kCreated || mayBeUntold) {
+    fLedger.Tell({RecordChange::kBegan, fLease.key, fLease.terms->holder});
+  }
+}
+
+// If a record of ours is absent, an earlier try has removed it or Redis has lost it. Nobody else will tell.
+bool Ledger::Operation::NoteParting(Farewell& farewell, const Result<Reply>& result) {
+  if (!result.Ok()) return farewell.isConfirmed = false;
+  const Parting parting(*result);
+  const bool isUntold = std::exchange(farewell.isUntold, false);
+  if (parting.kind == Parting::kAbsent && isUntold)
+    fLedger.Tell({RecordChange::kEnded, fLease.key, farewell.holder});
+  if (parting.kind != Parting::kRemoved) return false;
+  fLedger.Tell({RecordChange::kEnded, fLease.key, parting.detail});
+  fLease.isDoubted = true;  // a session that is held here may be older
+  return true;
+}
+
 void Ledger::Operation::Finish(const Status& status, bool isMainPart) {
   if (!status.Ok() && (isMainPart || fStatus.Ok())) fStatus = status;
   if (--fParts > 0) return;
@@ -50,12 +80,20 @@ void Ledger::Operation::Finish(const Status& status, bool isMainPart) {
   Report(fStatus);
 }
 
+Ledger::Putting::Putting(Ledger& ledger, const Call& call, const Record& record,
+                         std::function<void(const Result<Written>&)> done)
+    : Operation(ledger, call),
+      fTerms(ledger.Share(record.holder, record.values)),
+      fLast(record.last),
+      fFingerprint(record.fingerprint),
+      fDone(std::move(done)),
+      fClaim{.session = HashOfSession(record.session)} {}
+
 void Ledger::Putting::Start() {
-  const uint64_t session = HashOfSession(fRecord.session);
-  if (fLease.IsOver(session)) return Finish(Superseded());
+  const uint64_t session = fClaim.session;
+  if (fLease.history && fLease.history->IsOver(session)) return Finish(Superseded());
   fIsNewSession = !fLease.isHeld || session != fLease.claim.session || session == Claim::kAnonymous;
-  fIsNews =
-      !fLease.isHeld || session != fLease.claim.session || fRecord.content.holder != fLease.content.holder;
+  fIsNews = !fLease.isHeld || session != fLease.claim.session || fTerms->holder != fLease.terms->holder;
   fWasDoubted = std::exchange(fLease.isDoubted, false);
   fIsExpected = fLease.isHeld && !fWasDoubted && fArrival < fLease.storedUntil;
   const int64_t now = fLease.Tick(fArrival);
@@ -65,13 +103,14 @@ void Ledger::Putting::Start() {
 }
 
 void Ledger::Putting::Write(Mode mode) {
-  fLedger.fStore.Write(fLease.key, fClaim, mode, fRecord.content, fExpiry, fDeadline,
+  fLedger.fStore.Write(fLease.key, fClaim, mode, *fTerms, fLast, fExpiry, fDeadline,
                        [this](const Result<Reply>& result) { OnWritten(result); });
 }
 
 void Ledger::Putting::OnWritten(const Result<Reply>& result) {
   if (!result.Ok()) {
     fLease.isDoubted = true;
+    fLease.mayBeUntold = fLease.mayBeUntold || (!fLease.isHeld && IsUnknown(result));
     if (!Refusal::IsWrongType(result.GetStatus())) Hold(/*isStored=*/false);
     return Finish(result.GetStatus());
   }
@@ -80,6 +119,7 @@ void Ledger::Putting::OnWritten(const Result<Reply>& result) {
   fClaim = verdict.stored.value_or(fClaim);
   fWasLost = fIsExpected && verdict.kind == Verdict::kCreated;
   Hold(/*isStored=*/true);
+  NoteWritten(verdict, fIsExpected);
   Finish({});
 }
 
@@ -110,53 +150,48 @@ bool Ledger::Putting::WasOvertakenBy(const Claim& stored) const {
 void Ledger::Putting::Hold(bool isStored) {
   if (fLease.isHeld && fLease.claim.session != fClaim.session) fLedger.Supersede(fLease);
   if (!std::exchange(fLease.isHeld, true)) ++fLedger.fHeld;
-  fLease.session = std::move(fRecord.session);
-  fLease.content = std::move(fRecord.content);
-  fLease.fingerprint = fRecord.fingerprint;
+  fLease.isLapsing = false;
+  fLease.terms = std::move(fTerms);
+  fLease.last = std::move(fLast);
+  fLease.fingerprint = fFingerprint;
   fLease.claim = fClaim;
   fLease.clock = std::max(fLease.clock, fClaim.stamp);
   fLease.claimedAt = fLease.heardAt = fArrival;
   fLease.isStored = isStored;
   fLease.storedUntil = isStored ? fExpiry : TimePoint();
-  if (isStored) fLease.farewell.reset();
+  if (isStored && fLease.history) fLease.history->DropFarewells();
 }
 
 void Ledger::Putting::Report(const Status& status) {
   fDone(status.Ok() ? Result<Written>({.isNews = fIsNews, .wasLost = fWasLost}) : status);
 }
 
+// The stamp of a session that has since gone to another node is known too.
 void Ledger::Ending::Start(std::string_view session, std::string_view holder) {
-  Claim claim{.session = HashOfSession(session), .heard = fLease.Tick(fArrival)};
-  if (fLease.isHeld &&
-      (session.empty() ? fLease.content.holder == holder : fLease.claim.session == claim.session)) {
-    claim.stamp = fLease.claim.stamp;
-    fLedger.Release(fLease);
-  } else if (fLease.farewell && fLease.farewell->claim.session == claim.session &&
-             fLease.farewell->holder == holder) {
-    claim.stamp = fLease.farewell->claim.stamp;
-  } else if (fLease.farewell && !fLease.farewell->isConfirmed && fLease.farewell->claim.stamp != 0) {
-    claim.stamp = fLease.farewell->claim.stamp + 1;  // this goodbye does the work of the one that it replaces
-  }
-  fLease.MarkOver(claim.session);
-  fLease.rememberUntil = Now() + fLedger.fKind.ttl;
-  fLease.farewell =
-      std::make_unique<Farewell>(Farewell{claim, std::string(holder), fLease.rememberUntil, true});
-  Send();
+  Farewell farewell{.claim = {.session = HashOfSession(session), .heard = fLease.Tick(fArrival)},
+                    .holder = std::string(holder),
+                    .expiry = Now() + fLedger.fKind.ttl,
+                    .isConfirmed = true};
+  const bool isKnown = session.empty() ? fLease.isHeld && fLease.terms->holder == holder
+                                       : fLease.claim.session == farewell.claim.session;
+  if (isKnown) farewell.claim.stamp = fLease.claim.stamp;
+  farewell.isUntold = isKnown && fLease.isHeld;
+  if (farewell.isUntold) fLedger.Release(fLease);
+  History& history = fLease.Remember(farewell.expiry);
+  Send(history.Add(std::move(farewell)));
 }
 
-void Ledger::Ending::Send() {
-  Farewell& farewell = *fLease.farewell;
-  fLedger.fStore.End(fLease.key, farewell.claim, farewell.holder, farewell.tombstoneExpiry, fDeadline,
-                     [this](const Result<Reply>& result) {
-                       if (!result.Ok()) fLease.farewell->isConfirmed = false;
-                       if (const auto later = result.Ok() ? Claim::Parse(result->Text()) : std::nullopt) {
-                         fLease.farewell->claim.heard = fLease.Tick(fArrival, later->heard);
-                         return Send();
-                       }
-                       fRemoved = result.Ok() && result->Integer() == 1;
-                       if (fRemoved) fLease.isDoubted = true;  // a session that is held here may be older
-                       Finish(result.GetStatus());
-                     });
+void Ledger::Ending::Send(Farewell& farewell) {
+  fLedger.fStore.End(
+      fLease.key, farewell.claim, farewell.holder, farewell.expiry, fDeadline,
+      [this, &farewell](const Result<Reply>& result) {
+        if (const Parting parting(result.Ok() ? *result : Reply()); parting.kind == Parting::kHeardLater) {
+          farewell.claim.heard = fLease.Tick(fArrival, Claim::Parse(parting.detail).value_or(Claim()).heard);
+          return Send(farewell);
+        }
+        fRemoved = NoteParting(farewell, result);
+        Finish(result.GetStatus());
+      });
 }
 
 void Ledger::Ending::Report(const Status& status) { fDone(status.Ok() ? Result<bool>(fRemoved) : status); }
@@ -183,22 +218,37 @@ std::unique_ptr<Call> Ledger::Upkeep::MakeCall(Ledger& ledger, Lane& lane) {
 Ledger::Upkeep::Upkeep(Ledger& ledger, Turn& turn) : Operation(ledger, turn), fTurn(turn) {}
 
 void Ledger::Upkeep::Start() {
-  RecordStore& store = fLedger.fStore;
-  if (Farewell* farewell = fLease.farewell.get();
-      farewell != nullptr && !std::exchange(farewell->isConfirmed, true)) {
-    return store.End(fLease.key, farewell->claim, farewell->holder, farewell->tombstoneExpiry, fDeadline,
-                     [this](const Result<Reply>& result) {
-                       if (!result.Ok()) fLease.farewell->isConfirmed = false;
-                       Finish(result.GetStatus());
-                     });
-  }
+  if (Farewell* farewell = fLease.history ? fLease.history->FirstUnconfirmed() : nullptr)
+    return Repeat(*farewell);
+  if (fLease.isLapsing) return Lapse();
   const bool wasDoubted = std::exchange(fLease.isDoubted, false);
   if (!fLease.isHeld || Now() >= fExpiry || (!wasDoubted && fExpiry == fLease.storedUntil)) return Finish({});
   List();
   if (!fLease.isStored) return Write();
   const bool checksHolder = wasDoubted || !fLedger.fKind.hasOldWriter || fLedger.fKind.hasOldWriter();
-  store.Renew(fLease.key, fLease.claim, checksHolder ? std::string_view(fLease.content.holder) : "", fExpiry,
-              fDeadline, [this](const Result<Reply>& result) { OnRenewed(result); });
+  fLedger.fStore.Renew(fLease.key, fLease.claim, checksHolder ? std::string_view(fLease.terms->holder) : "",
+                       fExpiry, fDeadline, [this](const Result<Reply>& result) { OnRenewed(result); });
+}
+
+void Ledger::Upkeep::Repeat(Farewell& farewell) {
+  farewell.isConfirmed = true;
+  fLedger.fStore.End(fLease.key, farewell.claim, farewell.holder, farewell.expiry, fDeadline,
+                     [this, &farewell](const Result<Reply>& result) {
+                       NoteParting(farewell, result);
+                       Finish(result.GetStatus());
+                     });
+}
+
+void Ledger::Upkeep::Lapse() {
+  fLedger.fStore.Lapse(fLease.key, fLedger.fServices.identity.writer, fLease.terms->holder, fLedger.fKind.ttl,
+                       fDeadline, [this](const Result<Reply>& isOursToTell) {
+                         if (!isOursToTell.Ok()) return Finish(isOursToTell.GetStatus());
+                         if (isOursToTell->Integer() == 1)
+                           fLedger.Tell({RecordChange::kEnded, fLease.key, fLease.terms->holder});
+                         fLease.isLapsing = false;
+                         if (!fLease.history) fLease.rememberUntil = {};
+                         Finish({});
+                       });
 }
 
 void Ledger::Upkeep::OnRenewed(const Result<Reply>& result) {
@@ -218,15 +268,18 @@ void Ledger::Upkeep::Write() {
   if (fLease.claim.session == Claim::kAnonymous) fLease.claim.stamp = fLease.claim.heard;
   fLease.clock = std::max(fLease.clock, fLease.claim.heard);
   const bool wasStored = std::exchange(fLease.isStored, false);
-  fLedger.fStore.Write(fLease.key, fLease.claim, wasStored ? Mode::kYield : Mode::kPlain, fLease.content,
-                       fExpiry, fDeadline, [this](const Result<Reply>& result) { OnWritten(result); });
+  fLedger.fStore.Write(fLease.key, fLease.claim, wasStored ? Mode::kYield : Mode::kPlain, *fLease.terms,
+                       fLease.last, fExpiry, fDeadline,
+                       [this](const Result<Reply>& result) { OnWritten(result); });
 }
 
 void Ledger::Upkeep::OnWritten(const Result<Reply>& result) {
+  fLease.mayBeUntold = fLease.mayBeUntold || IsUnknown(result);
   if (!result.Ok()) return Fail(result.GetStatus());
   if (!fLease.isHeld) return Finish({});
   const Verdict verdict(*result);
   if (verdict.IsWritten()) {
+    NoteWritten(verdict, /*wasExpected=*/false);
     fLease.claim = verdict.stored.value_or(fLease.claim);
     fLease.isStored = true;
     fLease.storedUntil = fExpiry;

@@ -17,6 +17,9 @@ class Ledger::Operation {
 
   // Adds the record to the index, side by side with the rest of the operation.
   void List();
+  // Takes in what Redis made of a write, or of a goodbye. The second tells whether a record was removed.
+  void NoteWritten(const RecordStore::Verdict& verdict, bool wasExpected);
+  bool NoteParting(Farewell& farewell, const Result<Reply>& result);
   // Ends one part. After the last, the lease is reviewed and Report() runs.
   void Finish(const Status& status, bool isMainPart = true);
   virtual void Report(const Status& status) = 0;
@@ -34,8 +37,8 @@ class Ledger::Operation {
 // A record that a caller has just heard.
 class Ledger::Putting final : public Operation {
  public:
-  Putting(Ledger& ledger, const Call& call, Record record, std::function<void(const Result<Written>&)> done)
-      : Operation(ledger, call), fRecord(std::move(record)), fDone(std::move(done)) {}
+  Putting(Ledger& ledger, const Call& call, const Record& record,
+          std::function<void(const Result<Written>&)> done);
 
   void Start();
 
@@ -47,7 +50,9 @@ class Ledger::Putting final : public Operation {
   void Hold(bool isStored);
   void Report(const Status& status) override;
 
-  Record fRecord;
+  std::shared_ptr<const Terms> fTerms;
+  SmallText fLast;
+  const uint64_t fFingerprint;
   std::function<void(const Result<Written>&)> fDone;
   const TimePoint fExpiry = fArrival + fLedger.fKind.ttl;
   Claim fClaim;
@@ -67,14 +72,14 @@ class Ledger::Ending final : public Operation {
   void Start(std::string_view session, std::string_view holder);
 
  private:
-  void Send();
+  void Send(Farewell& farewell);
   void Report(const Status& status) override;
 
   std::function<void(const Result<bool>&)> fDone;
   bool fRemoved = false;
 };
 
-// Brings Redis in line with the lease: repeats a goodbye, renews the record, or writes it again.
+// Brings Redis in line with the lease: repeats a goodbye, or renews, rewrites or gives up the record.
 class Ledger::Upkeep final : public Operation {
  public:
   static std::unique_ptr<Call> MakeCall(Ledger& ledger, Lane& lane);
@@ -85,6 +90,8 @@ class Ledger::Upkeep final : public Operation {
   Upkeep(Ledger& ledger, Turn& turn);
 
   void Start();
+  void Repeat(Farewell& farewell);
+  void Lapse();
   void OnRenewed(const Result<Reply>& result);
   void Write();
   void OnWritten(const Result<Reply>& result);

@@ -31,15 +31,17 @@ void RecordIndex::Add(std::string_view recordKey, TimePoint deadline, ReplyCallb
 }
 
 void RecordIndex::Remove(std::string_view recordKey) {
-  if (fDropped) return;
+  if (fAbandoned) return;
   if (fDoomed.empty()) fMaintainer.Wake();
   fDoomed.emplace(MemberOf(recordKey));
 }
 
-void RecordIndex::Drop() {
-  fDropped = true;
-  fServices.router.Send(fKey, Args::Of("DEL", fKey), Now() + fServices.settings.redis.timeout,
-                        [this](const Result<Reply>&) { fExists = false; });
+bool RecordIndex::Drop() {
+  if (!std::exchange(fDropping, true)) {
+    fServices.router.Send(fKey, Args::Of("UNLINK", fKey), Now() + fServices.settings.redis.timeout,
+                          [this](const Result<Reply>&) { fExists = false; });
+  }
+  return !fExists;
 }
 
 std::string_view RecordIndex::MemberOf(std::string_view recordKey) const {
@@ -54,7 +56,7 @@ void RecordIndex::OnAdded(const Result<Reply>& result) {
 }
 
 TimePoint RecordIndex::Maintain() {
-  if (fDropped) return TimePoint::max();
+  if (fAbandoned) return TimePoint::max();
   const TimePoint now = Now();
   if (!fDoomed.empty() && !fRemoving) SendRemovals();
   // Keeping it alive also shows whether it has been evicted.

@@ -9,7 +9,7 @@
 namespace easy {
 
 // The devices that this run holds, as a sorted set that other nodes page through. It has one writer
-// and expires whole, so nobody sweeps it. Readers check each record, so removals can be lazy.
+// and goes whole, so nobody prunes it. Readers check each record, so removals can be lazy.
 //
 // All members score 0, which sorts them by name. The empty member's score is a fence that falls with
 // each removal sent: a removal that arrives after a later addition is refused. Event thread only.
@@ -21,9 +21,10 @@ class RecordIndex {
   void Remove(std::string_view recordKey);
   // Follows a change of the TTLs.
   void Reconfigure() { fMaintainer.Wake(); }
-  // Deletes the index. Nothing may be added afterwards.
-  void Drop();
-  bool IsDropping() const { return fDropped && fExists; }
+  // Leaves the index as it is, for whoever sweeps up after this run. Nothing may be added afterwards.
+  void Abandon() { fAbandoned = true; }
+  // Deletes it after all, and tells whether that is over. Ask until it is.
+  bool Drop();
 
  private:
   Milliseconds Life() const { return fServices.settings.deviceTtl + fServices.settings.nodeTtl; }
@@ -40,7 +41,8 @@ class RecordIndex {
   std::set<std::string, std::less<>> fDoomed;
   bool fExists = false;
   bool fRemoving = false;
-  bool fDropped = false;
+  bool fAbandoned = false;
+  bool fDropping = false;
   TimePoint fKeptAliveAt;
   FunctionTask fMaintainer;
 };

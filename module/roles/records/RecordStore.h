@@ -6,11 +6,10 @@
 
 namespace easy {
 
-// What a record says.
-struct Content {
+// The part of a record that many have alike.
+struct Terms {
   std::string holder;  // the value of its first field: the node that has the thing
-  Args values;         // of the next fields, which many records have alike
-  std::string last;    // of the last field, which sets it apart
+  Args values;         // of the next fields, up to the last one, which sets the record apart
 };
 
 // The owner-checked operations on one kind of record in Redis. It remembers nothing. Event thread only.
@@ -24,28 +23,41 @@ class RecordStore {
 
   // What Write() came to.
   struct Verdict {
-    enum Kind { kCreated, kReplaced, kEnded, kPassed, kBehind, kMoved };
+    enum Kind { kCreated, kReplaced, kRepeated, kEnded, kPassed, kBehind, kMoved };
 
     explicit Verdict(Reply reply);
-    bool IsWritten() const { return kind <= kReplaced; }
+    bool IsWritten() const { return kind <= kRepeated; }
 
     Kind kind;
     std::optional<Claim> stored;  // the claim in Redis, when it is not the one that was sent
-    std::string_view holder;      // of a record that stands in the way
+    std::string_view holder;      // of a record that stands in the way, or that another had before
+  };
+
+  // What End() came to.
+  struct Parting {
+    enum Kind { kKept, kRemoved, kAbsent, kHeardLater };
+
+    explicit Parting(Reply reply);
+
+    Kind kind;
+    std::string_view detail;  // the holder of what was removed, or the claim that was heard later
   };
 
   enum Renewal { kRenewed, kNotAsWritten, kTakenByOldServer };
 
   RecordStore(Services& services, std::string_view holderField, const Args& otherFields);
 
-  void Write(std::string_view key, const Claim& claim, Mode mode, const Content& content, TimePoint expiry,
-             TimePoint deadline, ReplyCallback done);
+  void Write(std::string_view key, const Claim& claim, Mode mode, const Terms& terms, std::string_view last,
+             TimePoint expiry, TimePoint deadline, ReplyCallback done);
   // The reply is a Renewal. Leaving out `holder` spares Redis the check for an old server's write.
   void Renew(std::string_view key, const Claim& claim, std::string_view holder, TimePoint expiry,
              TimePoint deadline, ReplyCallback done);
-  // The reply is 1 if the record was deleted, 0 if not, or the claim of a later write by `holder`.
-  void End(std::string_view key, const Claim& claim, std::string_view holder,
-           std::optional<TimePoint> tombstoneExpiry, TimePoint deadline, ReplyCallback done);
+  void End(std::string_view key, const Claim& claim, std::string_view holder, TimePoint tombstoneExpiry,
+           TimePoint deadline, ReplyCallback done);
+  // Deletes what the run `writer` has left, if it is still there. Its session may come back. Of all the
+  // nodes that ask within `memory`, the reply is 1 for one alone, and for none if the record went otherwise.
+  void Lapse(std::string_view key, std::string_view writer, std::string_view holder, Milliseconds memory,
+             TimePoint deadline, ReplyCallback done);
 
  private:
   const Keys& fKeys;
@@ -54,6 +66,7 @@ class RecordStore {
   Batcher fWrites;
   Batcher fRenewals;
   Batcher fEndings;
+  Batcher fLapses;
 };
 
 }  // namespace easy

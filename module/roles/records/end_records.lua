@@ -1,10 +1,11 @@
 -- Deletes the records of sessions that said goodbye, and leaves tombstones against late writes.
 -- KEYS: for each, the record and its tombstone.
 -- ARGV: the notice channel and the holder's field; then for each, the claim, the holder, and the
---       tombstone's TTL or 0. An anonymous claim ends whatever that holder had when it was heard.
--- Gives for each 1 if it was deleted, 0 if not, or the claim of a holder that was heard later.
--- luacheck: read globals call sub ANONYMOUS stamp session heard writer is_among remember read tell_previous
--- luacheck: read globals is_wrong_type
+--       tombstone's TTL. An anonymous claim ends whatever that holder had when it was heard.
+-- Gives for each KEPT, ABSENT, {REMOVED, its holder} or {HEARD_LATER, its claim}.
+-- luacheck: read globals call sub ANONYMOUS stamp session heard is_among remember read tell_previous
+-- luacheck: read globals writer is_wrong_type
+local KEPT, REMOVED, ABSENT, HEARD_LATER = 0, 1, 2, 3
 
 -- An old server changes the holder and leaves our claim. A control node's id begins like its writer.
 local function is_overwritten(owner, holder, own_holder)
@@ -36,17 +37,17 @@ end
 
 local function finish(key, tombstone_key, claim, own_holder, ttl)
   local failure, owner, past, holder = read(key)
-  if failure then return is_wrong_type(failure) and 0 or failure end
-  local ends = is_ended_by(claim, own_holder, owner, past, holder)
-  if ends and owner and session(claim) == ANONYMOUS and heard(owner) > heard(claim) then return owner end
+  if failure then return is_wrong_type(failure) and KEPT or failure end
+  local ends, name = is_ended_by(claim, own_holder, owner, past, holder), session(claim)
+  if ends and owner and name == ANONYMOUS and heard(owner) > heard(claim) then return {HEARD_LATER, owner} end
   if ends then call('DEL', key) end
   if ends and owner then tell_previous(key, owner, claim) end
-  if ttl ~= '0' and (ends or not owner) then
+  if ends or not owner then
     bury(tombstone_key, claim, ttl, owner, past)
-  elseif ttl ~= '0' and session(claim) ~= ANONYMOUS then
-    redis.pcall('HSET', key, 'Past', remember(past, session(claim), true))
+  elseif name ~= ANONYMOUS then
+    redis.pcall('HSET', key, 'Past', remember(past, name, true))
   end
-  return ends and 1 or 0
+  return ends and {REMOVED, holder} or holder and KEPT or ABSENT
 end
 
 local results = {}

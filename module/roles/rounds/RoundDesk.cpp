@@ -24,7 +24,7 @@ RoundDesk::RoundDesk(Services& services, RoundStore& store, const RoundState& st
     if (state.needsReplica) batcher.NeedReplica();
     if (fRound.series.empty()) continue;
     batcher.OnEachBatch([this, &neighbours](const Result<Reply>& results) {
-      bool mayHaveWon = !results.Ok();
+      bool mayHaveWon = !results.Ok() || results->IsText();
       for (size_t index = 0; !mayHaveWon && index < results->Size(); ++index)
         mayHaveWon = (*results)[index].IsText();
       if (mayHaveWon) neighbours.OnKeyChanged(fKeys.log);

@@ -3,7 +3,7 @@
 -- ARGV: the round's id, the rank, what follows a code among the winners of a series; then the accounts.
 -- Gives for each a new code; or in an array what it had won; or 0 (sold out) or 1 (not open).
 -- A second value in that array says that a replica must confirm the win, though this round needs none.
--- For a round that is not there, it gives only 2.
+-- If all win, it gives their codes as the lines of one text. For a round that is not there, it gives only 2.
 
 local call, ARGV = redis.call, ARGV
 local SOLD_OUT, NOT_OPEN, GONE, FIRST = 0, 1, 2, 4
@@ -51,7 +51,7 @@ if #codes == count then -- all are new and distinct, and all win
     wins[2 * item - 1] = ARGV[item + FIRST - 1]
     wins[2 * item] = codes[item]
   end
-  results, won = codes, count
+  results, won = table.concat(codes, '\n'), count
 else
   for item = 1, count do
     local account, held = ARGV[item + FIRST - 1], results[item]

@@ -5,15 +5,26 @@ namespace {
 
 constexpr std::string_view kHolderField = "EasyDarwin";
 
+Event EventOf(const Keys& keys, const RecordChange& change) {
+  std::string_view name = keys.NameIn(change.key, Keys::kLive);
+  return {.type = change.kind == RecordChange::kEnded ? Event::kStreamDown : Event::kStreamUp,
+          .serial = TakeUntil(name, '/'),
+          .channel = ParseInteger(name).value_or(0),
+          .node = change.holder,
+          .formerNode = change.formerHolder};
+}
+
 }  // namespace
 
-StreamRegistry::StreamRegistry(Services& services, NodeTable& nodes, Placement& placement)
+StreamRegistry::StreamRegistry(Services& services, NodeTable& nodes, Placement& placement, EventLog& events)
     : fPlacement(placement),
       fLedger(services,
               {.holderField = kHolderField,
                .otherFields = Args::Of("Output", "Bitrate"),
                .ttl = services.settings.streamTtl,
-               .isAlive = [&nodes](std::string_view node) { return nodes.FindMediaNode(node) != nullptr; }}),
+               .isAlive = [&nodes](std::string_view node) { return nodes.FindMediaNode(node) != nullptr; },
+               .onChange = [&services, &events](
+                               const RecordChange& change) { events.Tell(EventOf(services.keys, change)); }}),
       fReader(services.router, Args::Of(kHolderField)),
       fWholeReader(services.router, Args::Of(kHolderField, "Output", "Bitrate")),
       fIndex(services),
@@ -39,7 +50,7 @@ void StreamRegistry::Update(const Call& call, const Easy_StreamInfo_Params& stre
       finish(removed.GetStatus(), removed.Ok() && *removed);
     });
   }
-  fLedger.Put(call, {session, {std::string(node), Args::Of(stream.viewers), std::to_string(stream.bitrate)}},
+  fLedger.Put(call, {session, node, Args::Of(stream.viewers), std::to_string(stream.bitrate)},
               [finish](const Result<Ledger::Written>& written) {
                 finish(written.GetStatus(), written.Ok() && written->isNews);
               });

@@ -2,6 +2,7 @@
 
 #include "EasyRedisModule.h"
 #include "module/roles/TrackedCache.h"
+#include "module/roles/events/EventLog.h"
 #include "module/roles/records/Ledger.h"
 #include "module/roles/streams/Placement.h"
 #include "module/roles/streams/StreamIndex.h"
@@ -15,7 +16,7 @@ class StreamRegistry {
   using Address = std::shared_ptr<const NodeAddress>;
   using Ticket = TrackedCache<Address>::Ticket;
 
-  StreamRegistry(Services& services, NodeTable& nodes, Placement& placement);
+  StreamRegistry(Services& services, NodeTable& nodes, Placement& placement, EventLog& events);
 
   // Must be called in the turn of `call`.
   void Update(const Call& call, const Easy_StreamInfo_Params& stream, StatusCallback done);

@@ -9,8 +9,8 @@ namespace {
 constexpr size_t kDevices = 100'000;
 
 // The module's guarantees in a script a call: an ended session is refused, the stamp rises above any
-// stored one, the previous node is told, the record is indexed, and it never lacks a TTL.
-// KEYS: record, goodbye, index. ARGV: serial, session, stamp, node, type, device type, TTL.
+// stored one, the previous node is told, the record is indexed and never lacks a TTL, and an event is logged.
+// KEYS: record, goodbye, index, log. ARGV: serial, session, stamp, node, type, device type, TTL.
 constexpr std::string_view kRegisterScript = R"lua(
 local stamp = ARGV[3]
 local owner = redis.call('HGET', KEYS[1], 'Owner')
@@ -25,6 +25,7 @@ redis.call('HSET', KEYS[1], 'DeviceType', ARGV[6], 'Type', ARGV[5], 'Channel', '
            'Owner', stamp .. ' ' .. ARGV[4] .. ' ' .. ARGV[2])
 redis.call('EXPIRE', KEYS[1], ARGV[7])
 redis.call('ZADD', KEYS[3], '0', ARGV[1])
+if not owner then redis.call('XADD', KEYS[4], 'MAXLEN', '~', '1000000', '*', 'online', ARGV[1], 'node', ARGV[4]) end
 return stamp)lua";
 
 void Race(Turn& turn, const Driver& driver) {
@@ -39,8 +40,8 @@ void PlayBoost(Turn& turn, const Fleet& fleet) {
   const auto write = [&](size_t i, BoostRequest& request) {
     const Camera& camera = fleet[i];
     goodbye.assign("Gone:").append(camera.deviceKey);
-    request.Push({"EVALSHA", sha, "3", camera.deviceKey, goodbye, index, camera.serial, camera.session, stamp,
-                  kControlNode, kAppType, kDeviceType, kTtlSeconds});
+    request.Push({"EVALSHA", sha, "4", camera.deviceKey, goodbye, index, "Events", camera.serial,
+                  camera.session, stamp, kControlNode, kAppType, kDeviceType, kTtlSeconds});
   };
   const auto isRight = [&](size_t, auto replies) { return replies.size() == 1 && replies[0] == stamp; };
   Race(turn, OnBoostRedis(turn.Port(), {write, isRight}));
