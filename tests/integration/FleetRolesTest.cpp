@@ -63,6 +63,7 @@ TEST_P(RoleTest, FindsDevicesByTheStartOfTheirSerialAtEveryNode) {
   LoadedModule& one = Start("node_ttl: 5m");
   RegisterAll(one, {"ca", "cam", "cam2", "can"});
   RegisterAll(Start("node_ttl: 5m", {.port = 10001}), {"Cam", "cam1", "cam门"});
+  ASSERT_EVENTUALLY(ListSerials(one).size() == 7);
   EXPECT_THAT(SearchAll(one, {.limit = 2, .prefix = Text("cam")}), ElementsAre("cam cam1", "cam2 cam门"));
   EXPECT_THAT(SearchAll(one, {.prefix = Text("*")}), ElementsAre(""));
   EXPECT_THAT(Search(one, {.cursor = Text("d"), .prefix = Text("cam")}).devices, IsEmpty());
@@ -85,7 +86,7 @@ TEST_P(RoleTest, CountsTheDevicesOfEveryControlNode) {
   LoadedModule& other = Start("node_ttl: 5m", {.port = 10001});
   RegisterAll(one, Serials(3));
   RegisterAll(other, Serials(200, "nvr"));
-  EXPECT_EQ(DevicesByPort(one), (Counts{{0, 203}, {10000, 3}, {10001, 200}}));
+  EXPECT_EVENTUALLY(DevicesByPort(one) == (Counts{{0, 203}, {10000, 3}, {10001, 200}}));
 
   RegisterAll(other, Serials(1));
   EXPECT_OK(one.DelDevice("cam000001", "s"));

@@ -188,6 +188,11 @@ TEST_F(SlowDashboardTest, SearchesAndPagesALargeFleet) {
   EXPECT_SHOWS("#device h2", "d4400 Offline");
   browser.Run("history.back()");
   EXPECT_SHOWS("#devices .empty", "No device that is online matches.");
+  browser.Type("#devices input", kEmptyField + "d44");
+  ASSERT_SHOWS(serials, StartsWith("d4401|"));
+  Go("devices");
+  EXPECT_SHOWS(serials, StartsWith("d0000|"));
+  EXPECT_EQ(browser.Run("return document.querySelector('#devices input').value"), "");
 }
 
 TEST_F(SlowDashboardTest, ShowsSimulatedDevicesWithTheirSnapshotsAndTheirCalls) {

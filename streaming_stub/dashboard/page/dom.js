@@ -35,6 +35,8 @@ function update(old, fresh) {
   } else if (old instanceof Text) {
     if (old.data !== fresh.data) old.data = fresh.data;
   } else {
+    // Once typed in, a field no longer follows its attribute.
+    if (old.defaultValue !== fresh.defaultValue && old !== document.activeElement) old.value = fresh.value;
     for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
     for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
     for (const name of HANDLERS) old[name] = fresh[name];
