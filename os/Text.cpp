@@ -34,7 +34,12 @@ bool EqualsIgnoringCase(std::string_view first, std::string_view second) {
   return std::ranges::equal(first, second, {}, kUpper, kUpper);
 }
 
-bool IsUtf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
+bool IsUtf8(std::string_view text) {
+  // Most text is ASCII, which this finds several times as fast.
+  unsigned bits = 0;
+  for (const unsigned char byte : text) bits |= byte;
+  return bits < 0x80 || utf8::is_valid(text.begin(), text.end());
+}
 
 std::string ToUtf8(std::string_view bytes) {
   std::string text;

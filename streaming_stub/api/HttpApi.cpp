@@ -242,10 +242,9 @@ void HttpApi::ServeMetrics(evhttp_request* request) {
 void HttpApi::Dispatch(evhttp_request* request, std::string_view client, const Easy_RoleInfo& role,
                        const void* params, QTSS_Role flags) {
   fModule.DispatchFor(client, role.code | flags, params, [this, request, &role](const Easy_Outcome& outcome) {
-    SendFromAnyThread(request,
-                      outcome.error != QTSS_NoErr
-                          ? Refusal(outcome)
-                          : Reply{HTTP_OK, DumpJson(ResultToJson(role.result, outcome.result)) + '\n'});
+    SendFromAnyThread(request, outcome.error != QTSS_NoErr
+                                   ? Refusal(outcome)
+                                   : Reply{HTTP_OK, ResultToJson(role.result, outcome.result) + '\n'});
   });
 }
 

@@ -1,6 +1,6 @@
 #include "streaming_stub/api/RoleJson.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -13,6 +13,7 @@ namespace easy::stub {
 namespace {
 
 constexpr size_t kShownNameBytes = 64;
+constexpr size_t kUsualResultBytes = 256;
 
 template <typename T>
 Status Store(char* target, T value) {
@@ -70,19 +71,42 @@ Json TypeText(const Easy_Field& field, const std::string& text) {
   return text;
 }
 
-Json FieldToJson(const Easy_Field& field, const char* source) {
-  if (field.type == Easy_TextField) return View(Fetch<Easy_Text>(source));
-  if (field.type == Easy_IntegerField) return Fetch<int64_t>(source);
-  if (field.type == Easy_BooleanField) return Fetch<bool>(source);
-  if (field.type != Easy_ListField) return nullptr;
-  const auto list = Fetch<Easy_List>(source);
-  Json items = Json::array();
-  for (size_t i = 0; i < list.count; ++i) {
-    const char* item = &At<char>(list, i);
-    items.push_back(IsPlain(*field.item) ? FieldToJson(*field.item->fields, item)
-                                         : ResultToJson(*field.item, item));
+void AppendObject(std::string& json, const Easy_Shape& shape, const char* object);
+
+void AppendValue(std::string& json, const Easy_Field& field, const char* source) {
+  if (field.type == Easy_TextField) {
+    AppendJsonText(json, View(Fetch<Easy_Text>(source)));
+  } else if (field.type == Easy_IntegerField) {
+    const fmt::format_int number(Fetch<int64_t>(source));
+    json.append(number.data(), number.size());
+  } else if (field.type == Easy_BooleanField) {
+    json += Fetch<bool>(source) ? "true" : "false";
+  } else if (field.type == Easy_ListField) {
+    const auto list = Fetch<Easy_List>(source);
+    json += '[';
+    for (size_t i = 0; i < list.count; ++i) {
+      if (i > 0) json += ',';
+      const char* item = &At<char>(list, i);
+      IsPlain(*field.item) ? AppendValue(json, *field.item->fields, item)
+                           : AppendObject(json, *field.item, item);
+    }
+    json += ']';
+  } else {
+    json += "null";
   }
-  return items;
+}
+
+// A field's name is a C identifier, which needs no escapes.
+void AppendObject(std::string& json, const Easy_Shape& shape, const char* object) {
+  json += '{';
+  for (const Easy_Field& field : Fields(shape)) {
+    const char* source = object + field.offset;
+    if ((field.flags & Easy_Occasional) != 0 && Fetch<Easy_Text>(source).size == 0) continue;
+    if (json.back() != '{') json += ',';
+    json.append(1, '"').append(field.name).append("\":");
+    AppendValue(json, field, source);
+  }
+  json += '}';
 }
 
 }  // namespace
@@ -168,15 +192,12 @@ Result<Json> TypeTexts(const Easy_Shape& shape, const NamedTexts& texts) {
   return object;
 }
 
-Json ResultToJson(const Easy_Shape& shape, const void* result) {
-  Json object = Json::object();
-  if (result == nullptr) return object;
-  for (const Easy_Field& field : Fields(shape)) {
-    const char* source = static_cast<const char*>(result) + field.offset;
-    if ((field.flags & Easy_Occasional) != 0 && Fetch<Easy_Text>(source).size == 0) continue;
-    object.emplace(field.name, FieldToJson(field, source));
-  }
-  return object;
+std::string ResultToJson(const Easy_Shape& shape, const void* result) {
+  if (result == nullptr) return "{}";
+  std::string json;
+  json.reserve(kUsualResultBytes);
+  AppendObject(json, shape, static_cast<const char*>(result));
+  return json;
 }
 
 }  // namespace easy::stub

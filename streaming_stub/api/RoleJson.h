@@ -38,7 +38,8 @@ class RoleParams {
 // Gives each text of a query or a command line the type of its field. A list is written as JSON.
 Result<Json> TypeTexts(const Easy_Shape& shape, const NamedTexts& texts);
 
-// `result` may be null, for a role that gives nothing.
-Json ResultToJson(const Easy_Shape& shape, const void* result);
+// As text, with no tree between, since the module's thread waits for it. `result` is null for a role that
+// gives nothing.
+std::string ResultToJson(const Easy_Shape& shape, const void* result);
 
 }  // namespace easy::stub

@@ -178,7 +178,7 @@ void UploadSnapshot(const Exchange& exchange, std::string_view body, bool isAdmi
   const DeviceSession* sender = exchange.Sender().device.get();
   if (!isAdmittedApp && sender == nullptr)
     return SendUploadResult(exchange, ErrorNum::kUnauthorized, "send the API token");
-  const Result<Json> upload = ParseJson(body);
+  const Result<Json> upload = ParseJson(body, JsonRules::kLenient);
   if (!upload.Ok()) return SendUploadResult(exchange, ErrorNum::kBadRequest, upload.GetStatus().Message());
   const std::string serial = Scalar(*upload, "serial");
   const std::optional<int64_t> channel = ParseInteger(Scalar(*upload, "channel"));

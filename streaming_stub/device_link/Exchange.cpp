@@ -72,10 +72,10 @@ void Exchange::Continue(const Continuation& next) const {
 
 void Exchange::Call(std::string_view role, const Json& params,
                     std::function<void(const Exchange&, RoleAnswer&)> next) const {
-  CallRole(Link().GetModule(), role, params, [exchange = *this, next = std::move(next)](RoleAnswer given) {
-    exchange.Resume(
-        [answer = std::move(given), next](const Exchange& resumed) mutable { next(resumed, answer); });
-  });
+  const auto resume = [exchange = *this, next = std::move(next)](RoleAnswer answer) {
+    exchange.Continue([&](const Exchange& resumed) { next(resumed, answer); });
+  };
+  CallRole(Link().GetModule(), role, params, resume, &fThread);
 }
 
 void Exchange::Succeed(Json body) const { Send(ErrorNum::kOk, {}, std::move(body), kOkLine, false); }

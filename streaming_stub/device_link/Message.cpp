@@ -38,8 +38,8 @@ unsigned char* WritableBytes(std::string& text) { return reinterpret_cast<unsign
 }  // namespace
 
 Result<Message> Message::Parse(std::string_view text) {
-  Result<Json> json = ParseJson(text);
-  if (!json.Ok()) json = ParseJson(RepairStrings(text));
+  Result<Json> json = ParseJson(text, JsonRules::kLenient);
+  if (!json.Ok()) json = ParseJson(RepairStrings(text), JsonRules::kLenient);
   if (!json.Ok()) return json.GetStatus();
   Json envelope = TakeObject(*json, "EasyDarwin");
   Message message{TakeObject(envelope, "Header"), TakeObject(envelope, "Body")};

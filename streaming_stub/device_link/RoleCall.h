@@ -5,6 +5,7 @@
 
 #include "streaming_stub/api/Json.h"
 #include "streaming_stub/host/Module.h"
+#include "task/EventThread.h"
 
 namespace easy::stub {
 
@@ -15,8 +16,9 @@ struct RoleAnswer {
   Json result;
 };
 
-// Calls a role as our own API would, with the same checks. `done` runs on any thread.
+// Calls a role as our own API would, with the same checks. `done` runs on `thread`, which spares the
+// module's thread the reading of the result, or without one on any.
 void CallRole(const Module& module, std::string_view role, const Json& params,
-              std::function<void(RoleAnswer)> done);
+              std::function<void(RoleAnswer)> done, EventThread* thread = nullptr);
 
 }  // namespace easy::stub

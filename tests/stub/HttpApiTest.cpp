@@ -24,6 +24,14 @@ TEST(HttpApiTest, ADeviceComesBackExactlyAsItWasSet) {
             true);
 }
 
+TEST(HttpApiTest, APageOfEveryKindOfCharacterComesBackAsItWasPut) {
+  const Host host;
+  std::string body = "{é门😀";
+  for (int c = 0; c < 128; ++c) body += {static_cast<char>(c), 'a'};
+  host.Must("PutPage", Json{{"key", "p"}, {"body", body}, {"ttl_ms", 600'000}}.dump());
+  EXPECT_EQ(host.Must("GetPage", R"({"key":"p"})")["body"], body);
+}
+
 TEST(HttpApiTest, OmittedFieldsTakeTheirDefaults) {
   const Host host;
   host.Must("SetDevice", R"({"serial":"n","name":null,"channels":[{"channel":2.0}]})");
@@ -63,6 +71,10 @@ TEST(HttpApiTest, BadInputIsNamedAndChangesNothing) {
       {"", "400 bad_argument: serial is required"},
       {"serial=a", "400 bad_argument: this is not JSON"},
       {"{\"serial\":\"\xff\"}", "400 bad_argument: this is not JSON in UTF-8"},
+      {R"({"serial":"a","serial":"b"})", "400 bad_argument: serial is given twice"},
+      {R"({"serial":"a","channels":[{"channel":1,"channel":2}]})",
+       "400 bad_argument: channel is given twice"},
+      {R"({"serial":"a"})" + std::string(1, '\0') + "junk", "400 bad_argument: this is not JSON; byte 15"},
       {"[]", "400 bad_argument: the body must be a JSON object"},
       {R"({"serail":"a"})", "serail is not a known field; did you mean serial?"},
       {R"({"serial":7})", "serial must be a string"},
