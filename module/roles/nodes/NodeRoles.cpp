@@ -158,12 +158,13 @@ class DrainMediaNode final : public RoleCall<Easy_DrainMediaNode_Params> {
     return NodeRegistry::KeyOf(features, {.node = drain.node});
   }
 
-  // Reading first also brings in the latest drain from any node, which this one must outrank.
+  // Merging first brings in the latest drain from any node, which this one must outrank.
   void Run() override {
+    const Gather reads(2, [this](const Status& status) { status.Ok() ? Set() : End(status); });
+    const StatusCallback arrive = [reads](const Status& status) { reads.Arrive(status); };
+    fFeatures.nodes.GetDrains().Merge(Deadline(), arrive);
     fFeatures.nodes.DoubtMediaNode(View(GetParams().node));
-    fFeatures.nodes.DoubtAll();
-    fFeatures.nodes.WhenFresh(Deadline(),
-                              [this](const Status& status) { status.Ok() ? Set() : End(status); });
+    fFeatures.nodes.WhenFresh(Deadline(), arrive);
   }
 
  private:

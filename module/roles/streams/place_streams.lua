@@ -7,28 +7,31 @@
 local FULL = math.huge
 local TTL, count = ARGV[1], tonumber(ARGV[2])
 local LAPSE = whole(now + TTL)
--- By candidate: its load, that load for its weight, and the reservations to add to its set.
-local loads, shares, added = nil, {}, {}
+-- By candidate: its load, once read; that load for its weight, or the least that it can be; and the
+-- reservations to add to its set.
+local loads, shares, added = {}, {}, {}
+
+local function share_at(node, load)
+  local capacity = ARGV[4 * node + 2]
+  return (capacity == '0' or load < tonumber(capacity)) and load / ARGV[4 * node + 1] or FULL
+end
 
 local function set_load(node, load)
-  local capacity = ARGV[4 * node + 2]
-  loads[node] = load
-  shares[node] = (capacity == '0' or load < tonumber(capacity)) and load / ARGV[4 * node + 1] or FULL
+  loads[node], shares[node] = load, share_at(node, load)
 end
 
-local function read_loads()
-  loads = {}
-  for node = 1, count do
-    call('ZREMRANGEBYSCORE', KEYS[node], MINUS_NOW, NOW)
-    set_load(node, ARGV[4 * node] + call('ZCARD', KEYS[node]))
-  end
-end
-
+-- Reservations only add to a load, so they are counted only for a node that could be the best so far.
 local function reserve(key)
-  if not loads then read_loads() end
+  for node = #shares + 1, count do shares[node] = share_at(node, tonumber(ARGV[4 * node])) end
   local best, least = nil, FULL
   for node = 1, count do
-    if shares[node] < least then best, least = node, shares[node] end
+    if shares[node] < least then
+      if not loads[node] then
+        call('ZREMRANGEBYSCORE', KEYS[node], MINUS_NOW, NOW)
+        set_load(node, ARGV[4 * node] + call('ZCARD', KEYS[node]))
+      end
+      if shares[node] < least then best, least = node, shares[node] end
+    end
   end
   if not best then return 0 end
   local name, own = ARGV[4 * best - 1], added[best] or {}
