@@ -5,8 +5,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/BoostRedis\\.cpp$")
 add_executable(easy_bench ${sources})
 target_link_libraries(easy_bench PRIVATE easy_test_support easy_stub CLI11::CLI11 nlohmann_json::nlohmann_json)
-# These two are not measured, and take several times as long to compile when optimised.
-set_property(SOURCE main.cpp harness/Report.cpp PROPERTY COMPILE_OPTIONS -O0)
+# These are not measured, and take several times as long to compile when optimised.
+set_property(SOURCE main.cpp harness/Report.cpp harness/Summary.cpp fleet/Repertoire.cpp
+                    workloads/Soak.cpp PROPERTY COMPILE_OPTIONS -O0)
 add_dependencies(easy_bench EasyRedisModule streaming_stub)
 
 # The Boost.Redis baseline needs a newer Boost than Debian 12 has.

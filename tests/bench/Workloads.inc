@@ -20,3 +20,8 @@ WORKLOAD("recovery", Recovery, kWhenNamed, "how soon calls succeed again after e
 WORKLOAD("outage", Outage, kWhenNamed, "memory through 60 s without Redis, under load")
 WORKLOAD("expiry", Expiry, kWhenNamed, "Redis's slowest command while 20,000 of 200,000 devices expire")
 WORKLOAD("device_link", DeviceLink, kWhenNamed, "15,000 connected devices: memory, reconnects, heartbeats")
+WORKLOAD("roles", Roles, kWhenNamed, "CPU a call of every role, three ways, on one server and on Cluster")
+WORKLOAD("scale", Scale, kWhenNamed, "costs, memory and stalls at 10,000, 100,000 and 1,000,000 devices")
+WORKLOAD("idle", Idle, kWhenNamed, "CPU of a streaming_stub that nobody calls")
+WORKLOAD("latency", Latency, kWhenNamed, "the lead over the classic pool with 1 ms of round trip added")
+WORKLOAD("soak", Soak, kWhenNamed, "memory and descriptors under churn, viewers and a fault each minute")

@@ -4,7 +4,9 @@
 #include <csignal>
 #include <fstream>
 
+#include "os/File.h"
 #include "tests/bench/harness/Bench.h"
+#include "tests/bench/harness/Summary.h"
 #include "tests/bench/harness/Verdict.h"
 
 namespace easy::bench {
@@ -42,7 +44,12 @@ void Describe(CLI::App& app, Options& options) {
   app.add_option("workload", options.workloads, "What to run")->check(CLI::IsMember(names).description(""));
   app.add_flag("--quick", options.quick, "Fewer and shorter rounds");
   app.add_option("--json", options.jsonFile, "Write the results to this file too");
-  app.add_option("--only", options.only, "Run one contender, such as 'module', or one fault of recovery");
+  app.add_option("--chart", options.chartFile, "Draw the ratios against their targets in this SVG file");
+  app.add_option("--from", options.earlierJsonFile, "Run nothing, and take the results from this JSON file");
+  app.add_option(
+      "--only", options.only,
+      "Run one contender, such as 'module', or one fault of recovery, way of roles or size of scale");
+  app.add_option("--minutes", options.minutes, "How long the soak lasts; 20")->check(CLI::Range(1, 100'000));
   app.add_option("--rounds", options.rounds, "How many rounds")->check(CLI::Range(1, 1000));
   app.add_option("--seconds", options.seconds, "The longest that a flat-out turn, or the outage, lasts")
       ->check(CLI::Range(0.05, 100.0));
@@ -69,6 +76,14 @@ bool Run(const Workload& workload, const Options& options, WorkloadReport& repor
   return failure.empty();
 }
 
+void Conclude(const Options& options, const std::string& results) {
+  fmt::print("{}", Summary(results));
+  if (options.chartFile.empty()) return;
+  const std::string chart = Chart(results);
+  Require((std::ofstream(options.chartFile) << chart << std::flush).good(), "cannot write {}",
+          options.chartFile);
+}
+
 int RunAll(const Options& options) {
   std::ofstream json;
   if (!options.jsonFile.empty()) json.open(options.jsonFile);
@@ -78,9 +93,18 @@ int RunAll(const Options& options) {
     if (!json || !IsChosen(workload, options)) continue;
     right &= Run(workload, options, reports.emplace_back(WorkloadReport{workload.name}));
   }
-  if (json.is_open()) json << AsJson(reports) << std::flush;
-  if (!json) fmt::print(stderr, "cannot write {}\n", options.jsonFile);
-  return right && json ? 0 : 1;
+  const std::string results = AsJson(reports);
+  if (json.is_open()) json << results << std::flush;
+  Require(json.good(), "cannot write {}", options.jsonFile);
+  Conclude(options, results);
+  return right ? 0 : 1;
+}
+
+int RunNothing(const Options& options) {
+  const Result<std::string> results = ReadFile(options.earlierJsonFile, size_t{64} << 20);
+  Require(results.Ok(), "{}", results.GetStatus().Message());
+  Conclude(options, *results);
+  return 0;
 }
 
 }  // namespace
@@ -93,5 +117,10 @@ int main(int argc, char** argv) {
   CLI11_PARSE(app, argc, argv);
   std::signal(SIGPIPE, SIG_IGN);  // hiredis would raise it if a server died
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  return easy::bench::RunAll(options);
+  try {
+    return options.earlierJsonFile.empty() ? easy::bench::RunAll(options) : easy::bench::RunNothing(options);
+  } catch (const std::exception& fault) {
+    fmt::print(stderr, "{}\n", fault.what());
+    return 1;
+  }
 }

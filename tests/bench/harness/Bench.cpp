@@ -35,10 +35,13 @@ void Bench::Play(const Contender& contender, Standing& standing) const {
   }
 }
 
-void Bench::Observe(const std::string& name, double value, const std::string& unit, double limit) {
+void Bench::Tabulate(const std::string& row, const std::string& column, double value, const std::string& unit,
+                     double limit) {
   std::vector<Figure>& figures = fReport.figures;
-  const auto known = std::ranges::find(figures, name, &Figure::name);
-  Figure& figure = known != figures.end() ? *known : figures.emplace_back(Figure{name, unit, limit});
+  const auto known = std::ranges::find_if(
+      figures, [&](const Figure& figure) { return figure.name == row && figure.column == column; });
+  Figure& figure =
+      known != figures.end() ? *known : figures.emplace_back(Figure{row, unit, limit, {}, column});
   figure.values.push_back(value);
 }
 

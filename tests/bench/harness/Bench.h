@@ -36,11 +36,16 @@ class Bench {
   void Compare(const Contest& contest);
 
   // Reports a figure that has no baseline. Each round may add a value under the same name.
-  void Observe(const std::string& name, double value, const std::string& unit, double limit = 0);
+  void Observe(const std::string& name, double value, const std::string& unit, double limit = 0) {
+    Tabulate(name, "", value, unit, limit);
+  }
   void Observe(const std::string& name, std::chrono::duration<double, std::milli> time,
                Milliseconds limit = {}) {
     Observe(name, time.count(), "ms", static_cast<double>(limit.count()));
   }
+  // The same for a cell of a table. Rows and columns stand in the order in which they first came.
+  void Tabulate(const std::string& row, const std::string& column, double value, const std::string& unit,
+                double limit = 0);
 
  private:
   void Play(const Contender& contender, Standing& standing) const;

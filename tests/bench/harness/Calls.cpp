@@ -38,7 +38,7 @@ class Window {
       if (fFree.empty()) Collect(1);
       Slot& slot = *fFree.back();
       slot.index = index;
-      slot.began = index % kSampleEvery == 0 ? Now() : TimePoint();
+      slot.began = (index - plan.first) % kSampleEvery == 0 ? Now() : TimePoint();
       if (slot.began > start + plan.limit) break;
       fFree.pop_back();
       fModule.dispatch(fModule.instance, fCalls.role, fCalls.params(index), &Complete, &slot);

@@ -1,15 +1,13 @@
 #include "tests/bench/harness/HttpClient.h"
 
-#include <netinet/in.h>
 #include <sys/socket.h>
 
-#include <array>
 #include <memory>
 #include <optional>
 
-#include "os/File.h"
 #include "os/Text.h"
 #include "tests/bench/harness/Verdict.h"
+#include "tests/support/Loopback.h"
 
 namespace easy::bench {
 namespace {
@@ -21,29 +19,37 @@ std::optional<std::string_view> BodyOf(std::string_view reply) {
   constexpr std::string_view kLength = "\r\nContent-Length: ";
   const size_t headEnd = reply.find("\r\n\r\n");
   if (headEnd == std::string_view::npos) return std::nullopt;
-  const size_t header = reply.find(kLength);
-  Require(header < headEnd, "a reply has no length: {}", reply);
-  const std::string_view value = reply.substr(header + kLength.size());
   const std::string_view body = reply.substr(headEnd + 4);
+  const size_t header = reply.substr(0, headEnd).find(kLength);
+  if (header == std::string_view::npos) return body;
+  const std::string_view value = reply.substr(header + kLength.size());
   if (ParseInteger(value.substr(0, value.find('\r'))) > std::ssize(body)) return std::nullopt;
   return body;
 }
 
 class Connection {
  public:
-  explicit Connection(uint16_t port) : fSocket(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    const sockaddr_in address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
-    const timeval patience{.tv_sec = 10};
-    const bool connected =
-        setsockopt(fSocket.Get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0 &&
-        connect(fSocket.Get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
-    Require(connected, "cannot connect to the HTTP API on port {}", port);
+  explicit Connection(uint16_t port) : fSocket(test::Connect(port)) {
+    const timeval patience{.tv_sec = 30};
+    setsockopt(fSocket.Get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  }
+
+  bool Write(std::string_view bytes) const { return test::SendAll(fSocket, bytes); }
+
+  // A whole reply, which lasts until the next. Empty if none came.
+  std::string_view Read() {
+    size_t size = 0;
+    while (!BodyOf({fInput.data(), size})) {
+      if (size == fInput.size()) fInput.resize(2 * size);
+      const ssize_t got = recv(fSocket.Get(), &fInput[size], fInput.size() - size, 0);
+      if (got <= 0) return {};
+      size += got;
+    }
+    return {fInput.data(), size};
   }
 
   void Send(const Requests& requests, size_t index, TimePoint now) {
-    const std::string_view bytes = requests.bytes(index);
-    const ssize_t sent = send(fSocket.Get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    Require(sent == std::ssize(bytes), "cannot send request {}", index);
+    Require(Write(requests.bytes(index)), "cannot send request {}", index);
     fIndex = index;
     fBegan = now;
   }
@@ -51,22 +57,16 @@ class Connection {
   // Waits for the answer to the open request, if there is one.
   void Finish(const Requests& requests, Tally& tally) {
     if (!fIndex) return;
-    std::string_view reply;
-    std::optional<std::string_view> body;
-    while (!(body = BodyOf(reply))) {
-      const ssize_t got = recv(fSocket.Get(), &fInput.at(reply.size()), fInput.size() - reply.size(), 0);
-      Require(got > 0, "request {} got no whole answer", *fIndex);
-      reply = {fInput.data(), reply.size() + got};
-    }
+    const std::string_view reply = Read();
     tally.latencies.push_back(Now() - fBegan);
-    const bool right = reply.starts_with("HTTP/1.1 200 ") && requests.isRight(*fIndex, *body);
-    Require(right, "request {} got a wrong answer: {}", *fIndex, reply);
+    const bool right = reply.starts_with("HTTP/1.1 200 ") && requests.isRight(*fIndex, *BodyOf(reply));
+    Require(right, "request {} got a wrong answer, or none: {:.1000}", *fIndex, reply);
     fIndex.reset();
   }
 
  private:
   FileDescriptor fSocket;
-  std::array<char, 4096> fInput{};
+  std::vector<char> fInput = std::vector<char>(4096);
   std::optional<size_t> fIndex;
   TimePoint fBegan;
 };
@@ -87,6 +87,15 @@ Tally TakeTurns(std::vector<Connection>& connections, const Requests& requests, 
 }
 
 }  // namespace
+
+Reply Exchange(uint16_t port, std::string_view request) {
+  Connection connection(port);
+  const std::string_view reply = connection.Write(request) ? connection.Read() : "";
+  if (reply.empty()) return {};
+  const std::string_view body = *BodyOf(reply);
+  return {ParseInteger(reply.substr(reply.find(' ') + 1, 3)).value_or(0),
+          std::string(reply.substr(0, reply.size() - body.size())), std::string(body)};
+}
 
 Driver OverHttp(uint16_t port, Requests requests) {
   const auto connections = std::make_shared<std::vector<Connection>>();

@@ -1,8 +1,6 @@
 #include "tests/bench/harness/HttpServer.h"
 
-#include <fmt/core.h>
-
-#include "tests/support/Loopback.h"
+#include "tests/bench/harness/Verdict.h"
 #include "tests/support/Paths.h"
 
 namespace easy::bench {
@@ -10,30 +8,41 @@ namespace {
 
 constexpr std::string_view kToken = "0f3c9a7d51e84b26a1c07d9e5b3f6482";
 
-bool IsReady(uint16_t port) {
-  const FileDescriptor socket = test::Connect(port);
-  return socket.IsOpen() && test::SendAll(socket, "GET /readyz HTTP/1.1\r\nHost: localhost\r\n\r\n") &&
-         test::Receive(socket).starts_with("HTTP/1.1 200 ");
-}
-
-std::string Settings(uint16_t port, const std::string& redisUrl, const std::string& moduleSettings) {
-  return fmt::format(
-      "api: {{listen: \"{}\", token: {}}}\ndevice_link: {{listen: \"127.0.0.1:0\"}}\n"
-      "rtsp: {{listen: \"127.0.0.1:0\"}}\nmodules:\n  EasyRedisModule:\n    {}    {}",
-      test::Loopback(port), kToken, test::RedisYaml(redisUrl), moduleSettings);
-}
-
 }  // namespace
 
-HttpServer::HttpServer(Turn& turn, const std::string& moduleSettings)
-    : fPort(test::FreePort()),
-      fProcess({test::ProgramPath("streaming_stub"), "serve", "-c",
-                fFolder.Write("host.yaml", Settings(fPort, turn.Redis().Url(), moduleSettings))}) {
+HttpServer::HttpServer(const std::string& moduleSettings, const std::string& hostSettings)
+    : fProcess(
+          {test::ProgramPath("streaming_stub"), "serve", "-c", WriteSettings(moduleSettings, hostSettings)}) {
   test::Await("streaming_stub to be ready", [this] {
     if (!fProcess.IsRunning()) throw std::runtime_error("streaming_stub did not start: " + fProcess.Errors());
-    return IsReady(fPort);
+    return Exchange(fPort, "GET /readyz HTTP/1.1\r\nHost: localhost\r\n\r\n").status == 200;
   });
+}
+
+HttpServer::HttpServer(Turn& turn, const std::string& moduleSettings)
+    : HttpServer(test::RedisYaml(turn.Redis().Url()) + moduleSettings) {
   turn.ChargeTo(fProcess.Pid());
+}
+
+std::string HttpServer::WriteSettings(std::string_view moduleSettings, std::string_view hostSettings) const {
+  std::string yaml = fmt::format(
+      "api: {{listen: '{}', token: {}}}\ndevice_link: {{listen: '{}'}}\nrtsp: {{listen: '{}'}}\n{}"
+      "modules:\n  EasyRedisModule:\n    ",
+      test::Loopback(fPort), kToken, test::Loopback(fLinkPort), test::Loopback(fRtspPort), hostSettings);
+  for (const char c : moduleSettings) yaml += c == '\n' ? "\n    " : std::string(1, c);
+  return fFolder.Write("host.yaml", yaml);
+}
+
+std::string HttpServer::Call(std::string_view role, std::string_view json) const {
+  const Reply reply = Exchange(fPort, Post(role, json));
+  Require(reply.status == 200, "{} failed with {}: {}", role, reply.status, reply.body);
+  return reply.body;
+}
+
+test::Words HttpServer::Simulator(test::Words options) const {
+  options.insert(options.begin(),
+                 {test::ProgramPath("streaming_stub"), "simulate", "-c", fFolder.Path("host.yaml")});
+  return options;
 }
 
 std::string HttpServer::Post(std::string_view role, std::string_view json) {

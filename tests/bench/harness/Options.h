@@ -12,9 +12,12 @@ struct Options {
   std::vector<std::string> workloads;
   bool quick = false;
   std::string jsonFile;
+  std::string chartFile;
+  std::string earlierJsonFile;
   std::string only;
   size_t rounds = 0;
   double seconds = 0;
+  size_t minutes = 20;
 
   size_t Rounds(size_t normally, size_t ifQuick) const {
     if (rounds != 0) return rounds;

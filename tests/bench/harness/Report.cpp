@@ -6,6 +6,8 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "tests/bench/harness/Markdown.h"
+
 namespace easy::bench {
 namespace {
 
@@ -27,12 +29,7 @@ constexpr std::array<Column, 6> kColumns{{
     {&Sample::p99Microseconds, "p99 us", "p99_us", 1},
 }};
 
-double Median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
-}
-
-double Median(const Standing& standing, double Sample::*value) {
+double MedianOf(const Standing& standing, double Sample::*value) {
   std::vector<double> values;
   for (const Sample& sample : standing.samples) values.push_back(sample.*value);
   return Median(std::move(values));
@@ -42,8 +39,9 @@ double Median(const Standing& standing, double Sample::*value) {
 std::optional<double> Ratio(const WorkloadReport& report, const Standing& baseline) {
   const Standing& module = report.standings.front();
   if (&baseline == &module || module.samples.empty() || baseline.samples.empty()) return std::nullopt;
-  if (!report.byRedisCpu) return Median(module, &Sample::perSecond) / Median(baseline, &Sample::perSecond);
-  return Median(baseline, &Sample::redisMicroseconds) / Median(module, &Sample::redisMicroseconds);
+  if (!report.byRedisCpu)
+    return MedianOf(module, &Sample::perSecond) / MedianOf(baseline, &Sample::perSecond);
+  return MedianOf(baseline, &Sample::redisMicroseconds) / MedianOf(module, &Sample::redisMicroseconds);
 }
 
 std::string Row(const WorkloadReport& report, const Standing& standing) {
@@ -51,7 +49,7 @@ std::string Row(const WorkloadReport& report, const Standing& standing) {
   if (!standing.absence.empty()) return row + " left out: " + standing.absence + "\n";
   if (standing.samples.empty()) return "";
   for (const Column& column : kColumns) {
-    row += fmt::format("{:>12.{}f}", Median(standing, column.value), column.decimals);
+    row += fmt::format("{:>12.{}f}", MedianOf(standing, column.value), column.decimals);
   }
   if (const std::optional<double> ratio = Ratio(report, standing)) {
     row += fmt::format("{:>10.2f}x", *ratio);
@@ -61,18 +59,40 @@ std::string Row(const WorkloadReport& report, const Standing& standing) {
   return row + "\n";
 }
 
-std::string Row(const Figure& figure) {
-  const double highest = std::ranges::max(figure.values);
-  std::string row = fmt::format("  {:<58}{:>10.1f}{:>10.1f} {:<6}", figure.name, Median(figure.values),
-                                highest, figure.unit);
-  const char* verdict = highest <= figure.limit ? "met" : "MISSED";
-  if (figure.limit != 0) row += fmt::format(" limit {} {}", figure.limit, verdict);
-  return row + "\n";
+// The median, in bold if any value is past the limit.
+std::string Cell(const Figure& figure) {
+  const std::string text =
+      Rounded(Median(figure.values)) + (figure.unit.empty() || figure.unit == "×" ? "" : " ") + figure.unit;
+  return figure.limit != 0 && std::ranges::max(figure.values) > figure.limit ? "**" + text + "**" : text;
+}
+
+std::string List(const std::vector<Figure>& figures) {
+  std::vector<Cells> rows{{"", "Median", "Highest", "Limit"}};
+  for (const Figure& figure : figures) {
+    if (!figure.column.empty()) continue;
+    rows.push_back({figure.name, Cell(figure), Rounded(std::ranges::max(figure.values)),
+                    figure.limit != 0 ? Rounded(figure.limit) : ""});
+  }
+  return Markdown(rows);
+}
+
+std::string Grid(const std::vector<Figure>& figures) {
+  std::vector<Cells> rows{{""}};
+  for (const Figure& figure : figures) {
+    if (figure.column.empty()) continue;
+    const size_t column = std::ranges::find(rows[0], figure.column) - rows[0].begin();
+    if (column == rows[0].size()) rows[0].push_back(figure.column);
+    const auto known = std::ranges::find(rows, figure.name, [](const Cells& row) { return row[0]; });
+    Cells& row = known != rows.end() ? *known : rows.emplace_back(Cells{figure.name});
+    row.resize(rows[0].size());
+    row[column] = Cell(figure);
+  }
+  return Markdown(rows);
 }
 
 Json Medians(const Standing& standing) {
   Json medians;
-  for (const Column& column : kColumns) medians[column.jsonName] = Median(standing, column.value);
+  for (const Column& column : kColumns) medians[column.jsonName] = MedianOf(standing, column.value);
   return medians;
 }
 
@@ -88,6 +108,7 @@ Json Entry(const WorkloadReport& report, const Standing& baseline, double ratio)
 
 Json Entry(const WorkloadReport& report, const Figure& figure) {
   Json entry = {{"workload", report.workload}, {"figure", figure.name}, {"unit", figure.unit}};
+  if (!figure.column.empty()) entry["column"] = figure.column;
   entry["median"] = Median(figure.values);
   entry["values"] = figure.values;
   if (figure.limit != 0) entry["limit"] = figure.limit;
@@ -95,6 +116,11 @@ Json Entry(const WorkloadReport& report, const Figure& figure) {
 }
 
 }  // namespace
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
 
 std::string AsTable(const WorkloadReport& report) {
   std::string table;
@@ -104,9 +130,7 @@ std::string AsTable(const WorkloadReport& report) {
     table += report.byRedisCpu ? "      ratio of Redis CPU\n" : "      ratio\n";
   }
   for (const Standing& standing : report.standings) table += Row(report, standing);
-  if (!report.figures.empty()) table += fmt::format("{:>70}{:>10}\n", "median", "highest");
-  for (const Figure& figure : report.figures) table += Row(figure);
-  return table;
+  return table + Grid(report.figures) + List(report.figures);
 }
 
 std::string AsJson(const std::vector<WorkloadReport>& reports) {

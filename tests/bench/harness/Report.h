@@ -21,6 +21,7 @@ struct Figure {
   std::string unit;
   double limit = 0;  // none if 0
   std::vector<double> values;
+  std::string column;  // with one, the figures of a name make one row of a table
 };
 
 struct WorkloadReport {
@@ -30,6 +31,9 @@ struct WorkloadReport {
   std::vector<Figure> figures;
 };
 
+double Median(std::vector<double> values);
+
+// Standings as plain columns, and figures as Markdown.
 std::string AsTable(const WorkloadReport& report);
 
 // A list with an object for each baseline, which has `workload`, `baseline` and `ratio`, and for each figure.

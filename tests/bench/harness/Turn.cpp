@@ -1,23 +1,12 @@
 #include "tests/bench/harness/Turn.h"
 
 #include <algorithm>
-#include <ctime>
 
+#include "tests/bench/harness/Usage.h"
 #include "tests/bench/harness/Verdict.h"
 
 namespace easy::bench {
 namespace {
-
-using Microseconds = std::chrono::duration<double, std::micro>;
-
-// User and system time of all the process's threads.
-Microseconds CpuTime(pid_t process) {
-  clockid_t clock = 0;
-  timespec time{};
-  Require(clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, &time) == 0,
-          "cannot read the CPU time of process {}", process);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 double Percentile(std::vector<std::chrono::nanoseconds>& latencies, size_t percent) {
   const auto nth = latencies.begin() + static_cast<ptrdiff_t>(latencies.size() * percent / 100);
@@ -26,6 +15,35 @@ double Percentile(std::vector<std::chrono::nanoseconds>& latencies, size_t perce
 }
 
 }  // namespace
+
+Sample Measure(const Driver& driver, const Plan& plan, const std::vector<test::RedisServer*>& servers,
+               pid_t worker) {
+  double commands = 0;
+  Microseconds redis{};
+  for (test::RedisServer* server : servers) {
+    commands -= server->InfoNumber("total_commands_processed") + 1;  // the INFO itself
+    redis -= CpuTime(server->Pid());
+  }
+  const Microseconds ownBefore = CpuTime(worker);
+  const TimePoint start = Now();
+  Tally tally = driver(plan);
+  const std::chrono::duration<double> elapsed = Now() - start;
+  const Microseconds own = CpuTime(worker) - ownBefore;
+  for (test::RedisServer* server : servers) {
+    redis += CpuTime(server->Pid());
+    commands += server->InfoNumber("total_commands_processed");
+  }
+
+  Require(!tally.latencies.empty(), "too few operations ran to be timed; lengthen the turn with --seconds");
+  const auto operations = static_cast<double>(tally.operations);
+  return {.perSecond = operations / elapsed.count(),
+          .redisCommands = commands / operations,
+          .redisMicroseconds = redis.count() / operations,
+          .ownMicroseconds = own.count() / operations,
+          .p50Microseconds = Percentile(tally.latencies, 50),
+          .p99Microseconds = Percentile(tally.latencies, 99),
+          .operations = tally.operations};
+}
 
 std::string Turn::LoadScript(std::string_view script) {
   return fRedis.Run({"SCRIPT", "LOAD", std::string(script)}).text;
@@ -44,25 +62,8 @@ size_t Turn::Race(const Driver& driver, size_t available) {
 }
 
 size_t Turn::Measure(const Driver& driver, const Plan& plan) {
-  const double commandsBefore = fRedis.InfoNumber("total_commands_processed") + 1;  // the INFO itself
-  const Microseconds redisBefore = CpuTime(fRedis.Pid());
-  const Microseconds ownBefore = CpuTime(fWorker);
-  const TimePoint start = Now();
-  Tally tally = driver(plan);
-  const std::chrono::duration<double> elapsed = Now() - start;
-  const Microseconds own = CpuTime(fWorker) - ownBefore;
-  const Microseconds redis = CpuTime(fRedis.Pid()) - redisBefore;
-  const double commands = fRedis.InfoNumber("total_commands_processed") - commandsBefore;
-
-  Require(!tally.latencies.empty(), "too few operations ran to be timed; lengthen the turn with --seconds");
-  const auto operations = static_cast<double>(tally.operations);
-  fSample = {.perSecond = operations / elapsed.count(),
-             .redisCommands = commands / operations,
-             .redisMicroseconds = redis.count() / operations,
-             .ownMicroseconds = own.count() / operations,
-             .p50Microseconds = Percentile(tally.latencies, 50),
-             .p99Microseconds = Percentile(tally.latencies, 99)};
-  return tally.operations;
+  fSample = bench::Measure(driver, plan, {&fRedis}, fWorker);
+  return fSample->operations;
 }
 
 }  // namespace easy::bench

@@ -19,7 +19,12 @@ struct Sample {
   double ownMicroseconds = 0;
   double p50Microseconds = 0;
   double p99Microseconds = 0;
+  size_t operations = 0;
 };
+
+// Carries out a plan, and gives what it cost those servers and the process `worker`.
+Sample Measure(const Driver& driver, const Plan& plan, const std::vector<test::RedisServer*>& servers,
+               pid_t worker = getpid());
 
 // One contender's part of one round. It has a new Redis to itself, and nothing of it outlives the turn.
 class Turn {

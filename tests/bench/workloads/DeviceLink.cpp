@@ -1,13 +1,11 @@
 // Simulated cameras and NVRs on streaming_stub's device link, each on a connection of its own.
-#include <fstream>
-
 #include "streaming_stub/host/Address.h"
 #include "streaming_stub/host/Listener.h"
 #include "streaming_stub/simulator/Fleet.h"
 #include "tests/bench/harness/Bench.h"
+#include "tests/bench/harness/HttpServer.h"
+#include "tests/bench/harness/Usage.h"
 #include "tests/bench/harness/Verdict.h"
-#include "tests/support/Loopback.h"
-#include "tests/support/Paths.h"
 
 namespace easy::bench {
 namespace {
@@ -18,13 +16,6 @@ constexpr size_t kDevices = 15'000;
 constexpr size_t kNvrs = kDevices / 10;
 // Thirty times as often as real cameras beat.
 constexpr Milliseconds kPacedInterval = 1s;
-
-double ResidentKilobytes(pid_t process) {
-  std::ifstream pages(fmt::format("/proc/{}/statm", process));
-  double resident = 0;
-  pages >> resident >> resident;
-  return resident * static_cast<double>(getpagesize()) / 1024;
-}
 
 // The fleet, on a thread of its own.
 class RunningFleet {
@@ -81,18 +72,12 @@ void RequireWhole(test::RedisServer& redis) {
 
 void PlayRound(Bench& bench) {
   test::RedisServer redis;
-  const test::TempDir folder;
-  const uint16_t port = test::FreePort();
-  const std::string settings = fmt::format(
-      "api: {{listen: '127.0.0.1:0'}}\ndevice_link: {{listen: '{}'}}\nmodules:\n  EasyRedisModule:\n    {}",
-      test::Loopback(port), test::RedisYaml(redis.Url()));
-  test::ChildProcess host(
-      {test::ProgramPath("streaming_stub"), "serve", "-c", folder.Write("host.yaml", settings)});
+  HttpServer host(test::RedisYaml(redis.Url()));
   test::Await("the node's key", [&] { return !redis.Run({"KEYS", "EasyCMS:*"}).items.empty(); });
-  const double emptyKilobytes = ResidentKilobytes(host.Pid());
+  const double emptyMegabytes = ResidentMegabytes(host.Process().Pid());
 
   TimePoint start = Now();
-  RunningFleet devices(port);
+  RunningFleet devices(host.LinkPort());
   devices.AwaitRegistrations(kDevices);
   bench.Observe("all connect and register", Now() - start);
   RequireWhole(redis);
@@ -106,7 +91,7 @@ void PlayRound(Bench& bench) {
   MeasureHeartbeats(bench, devices, "each once a second", kPacedInterval);
   MeasureHeartbeats(bench, devices, "all flat out", 0ms);
   bench.Observe("memory a device, after all that",
-                (ResidentKilobytes(host.Pid()) - emptyKilobytes) / kDevices, "KB", 8);
+                (ResidentMegabytes(host.Process().Pid()) - emptyMegabytes) * 1024 / kDevices, "KB", 8);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "tests/bench/fleet/Fleet.h"
 #include "tests/bench/harness/Bench.h"
+#include "tests/bench/harness/Usage.h"
 #include "tests/bench/harness/Verdict.h"
 
 namespace easy::bench {
@@ -43,19 +44,6 @@ size_t ListAll(test::LoadedModule& module, const Fleet& fleet) {
   return listed - survivors;
 }
 
-void ReportSlowLog(Bench& bench, test::RedisServer& redis) {
-  constexpr Milliseconds kLimit = 10ms;
-  std::chrono::microseconds slowest{0};
-  double overLimit = 0;
-  for (const test::RedisReply& entry : redis.Run({"SLOWLOG", "GET", "1000000"}).items) {
-    const std::chrono::microseconds took(entry.items.at(2).integer);
-    slowest = std::max(slowest, took);
-    if (took > kLimit) ++overLimit;
-  }
-  bench.Observe("slowest command in SLOWLOG", slowest, kLimit);
-  bench.Observe("commands over 10 ms", overLimit, "");
-}
-
 }  // namespace
 
 void Expiry(Bench& bench) {
@@ -65,9 +53,7 @@ void Expiry(Bench& bench) {
   const Driver beat = SetDevices(module, fleet, Survivor);
   beat({.count = kSurvivors});
   SetDevices(module, fleet, Silent)({.count = kSilent});
-  turn.Redis().Run({"CONFIG", "SET", "slowlog-log-slower-than", "500"});
-  turn.Redis().Run({"CONFIG", "SET", "slowlog-max-len", "1000000"});
-  turn.Redis().Run({"SLOWLOG", "RESET"});
+  const SlowLog log(turn.Redis());
 
   const Plan plan{.count = kLaps * kSurvivors, .perSecond = kSurvivors * 5 / kTtl.count()};
   std::future<Tally> beating = std::async(std::launch::async, beat, plan);
@@ -76,7 +62,8 @@ void Expiry(Bench& bench) {
   beating.get();
   const size_t atLast = ListAll(module, fleet);
 
-  ReportSlowLog(bench, turn.Redis());
+  bench.Observe("slowest command in SLOWLOG", log.Slowest(), SlowLog::kLimit);
+  bench.Observe("commands over 10 ms", log.OverLimit(), "");
   Require(atFirst == kSilent, "only {} of {} silent devices were listed within their TTL", atFirst, kSilent);
   Require(atLast == 0, "{} silent devices are listed after their TTL", atLast);
 }

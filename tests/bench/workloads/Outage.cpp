@@ -1,11 +1,9 @@
 // Redis is down for a minute, and the host calls on regardless: heartbeats, reconnects and lookups.
-#include <malloc.h>
-
 #include <atomic>
-#include <fstream>
 
 #include "tests/bench/fleet/Keys.h"
 #include "tests/bench/harness/Bench.h"
+#include "tests/bench/harness/Usage.h"
 #include "tests/bench/harness/Verdict.h"
 
 namespace easy::bench {
@@ -23,15 +21,7 @@ struct Memory {
 };
 
 // Of this whole process, in megabytes.
-Memory MemoryInUse() {
-  const struct mallinfo2 heap = mallinfo2();
-  size_t pages = 0;
-  size_t residentPages = 0;
-  std::ifstream statistics("/proc/self/statm");
-  Require(!(statistics >> pages >> residentPages).fail(), "cannot read /proc/self/statm");
-  return {static_cast<double>(heap.uordblks + heap.hblkhd) / kMegabyte,
-          static_cast<double>(residentPages * sysconf(_SC_PAGESIZE)) / kMegabyte};
-}
+Memory MemoryInUse() { return {HeapBytes() / kMegabyte, ResidentMegabytes(getpid())}; }
 
 // Calls at a steady pace, however many are open. It must outlive the module.
 class Load {
