@@ -70,6 +70,7 @@ void ExpectLimitsHold(LoadedModule& module, const Easy_RoleInfo& role, const Eas
 
 TEST_F(AbiTest, EveryDescribedLimitIsEnforcedAndChangesNothing) {
   LoadedModule& module = Start("statistics: {enabled: false}");
+  ASSERT_EVENTUALLY(Exists("{Events}:Roll"));
   const Words keys = Redis().Keys();
   const std::vector<const Easy_RoleInfo*> roles = Roles(module);
   ASSERT_GE(roles.size(), 12u);

@@ -41,7 +41,7 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
       EASY_FIELD(Page, next_cursor, "Empty at the end. A short page is not the end")};
 
   void Run() override {
-    fLimit = GetParams().limit != 0 ? GetParams().limit : kDefaultLimit;
+    fLimit = GetParams().limit;
     fBatch = IsSearch() ? kSearchedAtOnce : fLimit;
     fExamined = View(GetParams().cursor);
     fEnough = Deadline() - fFeatures.settings.redis.timeout / 2;

@@ -92,7 +92,7 @@ class ListEvents final : public RoleCall<Easy_ListEvents_Params> {
   void TakeNext(Reply entries) {
     fMissed = !fCursor.entry.empty() && entries[0][0].Text() != fCursor.entry;
     if (fMissed && entries.Size() == 0) return GoToEnd();
-    const size_t limit = GetParams().limit != 0 ? GetParams().limit : kDefaultLimit;
+    const size_t limit = GetParams().limit;
     std::vector<Easy_Event> page;
     for (size_t index = 0; index < entries.Size() && page.size() < limit; ++index) {
       if (entries[index][0].Text() != fCursor.entry) fCursor = {std::string(entries[index][0].Text())};

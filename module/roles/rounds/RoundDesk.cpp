@@ -35,7 +35,8 @@ RoundDesk::RoundDesk(Services& services, RoundStore& store, const RoundState& st
 Batcher RoundDesk::MakeBatcher(Rank pool) {
   const Batcher::Input shared{Args::Of(fKeys.header, fKeys.Pool(pool), fKeys.Winners(), fKeys.log),
                               Args::Of(fRound.id, pool + 1, fRound.series.empty() ? "" : '\n' + fRound.name)};
-  return {fServices.router, {lua::claim_codes}, [shared](Batcher::Input& input) { input = shared; }};
+  return {
+      fServices.router, {lua::clock, lua::claim_codes}, [shared](Batcher::Input& input) { input = shared; }};
 }
 
 // The lists never change, so a rank that is known here needs no check in Redis.

@@ -4,16 +4,15 @@
 -- Gives for each a new code; or in an array what it had won; or 0 (sold out) or 1 (not open).
 -- A second value in that array says that a replica must confirm the win, though this round needs none.
 -- If all win, it gives their codes as the lines of one text. For a round that is not there, it gives only 2.
+-- luacheck: read globals call time now
 
-local call, ARGV = redis.call, ARGV
 local SOLD_OUT, NOT_OPEN, GONE, FIRST = 0, 1, 2, 4
 local REPLICATED = '\n\n' -- ends a win, in a series, of a round that needs a replica
 local count, results = #ARGV - FIRST + 1, {}
 
 local round = call('HMGET', KEYS[1], 'state', 'opens_at', 'closes_at', 'needs_replica', 'run_id', 'last_save')
-local state, time = round[1], call('TIME')
+local state = round[1]
 if not state then return GONE end
-local now = time[1] * 1000 + math.floor(time[2] / 1000)
 local is_ready = state == 'open' or state == 'scheduled' and now >= tonumber(round[2])
 if not is_ready and state ~= 'closed' then
   for item = 1, count do results[item] = NOT_OPEN end

@@ -72,8 +72,8 @@ class ListCallStats final : public RoleCall<Easy_ListCallStats_Params> {
     if (order == std::end(kOrders)) {
       return End({Status::kInvalid, "order must be calls, successes, failures, cache_hits or slow"});
     }
-    fFeatures.statistics.ReadCounts(GetParams().days != 0 ? GetParams().days : CallStatistics::kDaysKept,
-                                    Deadline(), [this, order](Result<std::vector<Easy_CallStats>> apis) {
+    fFeatures.statistics.ReadCounts(GetParams().days, Deadline(),
+                                    [this, order](Result<std::vector<Easy_CallStats>> apis) {
                                       if (!apis.Ok()) return End(apis.GetStatus());
                                       std::ranges::stable_sort(*apis, std::greater(), order->second);
                                       Finish(Easy_ListCallStats_Result{.apis = List(*apis)});
