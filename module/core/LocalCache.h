@@ -30,17 +30,19 @@ class LocalCache {
 
   Ticket TicketFor(uint64_t hash) const { return fEvictions[hash % fEvictions.size()]; }
 
-  // A full part starts afresh, which spares every hit the upkeep of an order of use.
+  // A full cache empties a part or more, which spares every hit the upkeep of an order of use.
   // `valueBytes` is the memory that the value keeps alive beyond itself.
   void Store(std::string_view key, uint64_t hash, Ticket ticket, Value value, TimePoint deadline,
              size_t valueBytes = 0) {
     const size_t cost = CostOf(key) + valueBytes;
-    if (ticket != TicketFor(hash) || cost > fPartBytes) return;
+    if (ticket != TicketFor(hash) || cost > fLimit / 4) return;
+    while (fBytes + cost > fLimit) Empty(fParts[fEmptied++ % fParts.size()]);
     Part& part = PartOf(hash);
     const OSMutexLocker locker(part.mutex);
-    if (part.bytes + cost > fPartBytes) part.Clear();
     const auto [entry, isNew] = part.entries.try_emplace(hash);
-    part.bytes += cost - (isNew ? 0 : entry->second.cost);
+    const size_t growth = cost - (isNew ? 0 : entry->second.cost);
+    part.bytes += growth;
+    fBytes += growth;
     entry.value() = {std::string(key), deadline, std::move(value), cost};
   }
 
@@ -51,25 +53,20 @@ class LocalCache {
     const auto found = part.entries.find(hash);
     if (found == part.entries.end()) return;
     part.bytes -= found->second.cost;
+    fBytes -= found->second.cost;
     part.entries.erase(found);
   }
 
   void Clear() {
     for (Ticket& evictions : fEvictions) ++evictions;
-    for (Part& part : fParts) {
-      const OSMutexLocker locker(part.mutex);
-      part.Clear();
-    }
+    for (Part& part : fParts) Empty(part);
   }
 
-  int64_t Bytes() const {
-    size_t bytes = 0;
-    for (const Part& part : fParts) bytes += part.bytes;
-    return static_cast<int64_t>(bytes);
-  }
+  int64_t Bytes() const { return static_cast<int64_t>(fBytes); }
 
   void SetLimit(size_t bytes) {
-    if (std::exchange(fPartBytes, bytes / fParts.size()) > bytes / fParts.size()) Clear();
+    fLimit = bytes;
+    if (fBytes > fLimit) Clear();
   }
 
  private:
@@ -84,12 +81,13 @@ class LocalCache {
     OSMutex mutex;
     tsl::robin_map<uint64_t, Entry, Unhashed> entries;
     size_t bytes = 0;
-
-    void Clear() {
-      entries = {};
-      bytes = 0;
-    }
   };
+
+  void Empty(Part& part) {
+    const OSMutexLocker locker(part.mutex);
+    part.entries = {};
+    fBytes -= std::exchange(part.bytes, 0);
+  }
 
   // A table is a quarter full when it has just grown.
   static size_t CostOf(std::string_view key) { return 4 * (sizeof(Entry) + 16) + key.size(); }
@@ -97,7 +95,9 @@ class LocalCache {
 
   std::array<Part, 64> fParts;
   std::array<Ticket, 16384> fEvictions{};
-  size_t fPartBytes = 0;
+  size_t fLimit = 0;
+  size_t fBytes = 0;
+  size_t fEmptied = 0;
 };
 
 }  // namespace easy

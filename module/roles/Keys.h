@@ -18,11 +18,11 @@ class Keys {
   static constexpr std::string_view kLive = "Live:";
   static constexpr std::string_view kEasyDarwin = "EasyDarwin:";
   static constexpr std::string_view kEasyCms = "EasyCMS:";
-  static constexpr std::string_view kMediaNode = "MediaNode:";
-  static constexpr std::string_view kPage = "Page:";
-  static constexpr std::string_view kWide = "Wide:";
+  static constexpr std::string_view kMediaNode = "Easy:MediaNode:";
+  static constexpr std::string_view kPage = "Easy:Page:";
+  static constexpr std::string_view kWide = "Easy:Wide:";
   static constexpr std::string_view kLock = "Lock:";
-  static constexpr std::string_view kRound = "Round:";  // tracked, unlike the next
+  static constexpr std::string_view kRound = "Easy:Round:";
   static constexpr std::string_view kRoundData = "RoundData:";
 
   explicit Keys(std::string prefix) : fPrefix(std::move(prefix)) {}
@@ -42,11 +42,11 @@ class Keys {
   std::string NodeDirectory() const { return Join({"Nodes"}); }
   std::string AllRounds() const { return Of(kRoundData, "{Directory}All"); }
   std::string LiveRounds() const { return Of(kRound, "{Directory}Live"); }
-  std::string Drains() const { return Join({"Drains"}); }
+  std::string Drains() const { return Join({"Easy:Drains"}); }
   std::string Reservation(std::string_view liveKey) const { return Of("{Placement}:", Bare(liveKey)); }
   std::string Reservations(std::string_view node) const { return Of("{Placement}:Node:", node); }
   std::string StreamIndex(std::string_view part) const { return Of("{Streams}:", part); }
-  std::string Revoked() const { return Join({"Revoked"}); }
+  std::string Revoked() const { return Join({"Easy:Revoked"}); }
   std::string Views() const { return Join({"Views"}); }
   std::string Watching(std::string_view viewer) const { return Of("Watching:", viewer); }
   std::string Push(std::string_view liveKey) const { return Of("Push:", Bare(liveKey)); }
@@ -62,19 +62,18 @@ class Keys {
   std::string CallCounts(int64_t day) const { return Of("{Stats}:Day:", std::to_string(day)); }
   std::string LatestCalls(std::string_view api) const { return Of("{Stats}:Latest:", api); }
   std::string LastFlush(std::string_view writer) const { return Of("{Stats}:Flush:", writer); }
-  std::string HealthChecks() const { return Join({"{Health}:Checks"}); }
+  std::string HealthChecks() const { return Join({"Easy:{Health}:Checks"}); }
   std::string AlertedSites() const { return Join({"{Health}:Sites"}); }
   std::string SiteHealth(std::string_view site) const { return Of("{Health}:Site:", site); }
-  std::string Events() const { return Join({"{Events}:Log"}); }
+  std::string Events() const { return Join({"Easy:{Events}:Log"}); }
   std::string LastEventFlush(std::string_view writer) const { return Of("{Events}:Flush:", writer); }
   std::string Roll() const { return Join({"{Events}:Roll"}); }
   std::string NoticeChannel(std::string_view writer) const { return Of("easyredis:", writer); }
 
-  // Not the devices: tracking them would make every renewal dearer.
+  // Not the devices: tracking them would make every renewal dearer. Redis goes through all prefixes at each
+  // write to any key, so one stands for old servers' nodes and for every key of ours that begins "Easy:".
   Watchlist Watched(std::string_view writer) const {
-    return {{Join({kLive}), Join({kEasyDarwin}), Join({kEasyCms}), Join({kMediaNode}), Drains(), Revoked(),
-             Join({kPage}), Join({kWide}), HealthChecks(), Events(), Join({kRound})},
-            NoticeChannel(writer)};
+    return {{Join({kLive}), Join({"Easy"})}, NoticeChannel(writer)};
   }
 
   const std::string& Prefix() const { return fPrefix; }

@@ -87,7 +87,7 @@ TEST_F(RoundFaultsTest, ADuplicateFromAnotherRoundWaitsForTheReplicaThatItsOwnNe
 TEST_F(RoundFaultsTest, ARestartFromASnapshotClosesTheRoundsThatHadOpened) {
   LoadedModule& module = Start();
   ASSERT_OK(CreateRound(module, {"show", 3}));
-  const std::string header = Redis().Keys("Round:{[0-9]*").at(0);
+  const std::string header = Redis().Keys("Easy:Round:{[0-9]*").at(0);
   ASSERT_OK(CreateRound(module, {.name = "later", .codes = 1, .opensAt = In(30min)}));
   const std::string code = ClaimCode(module, "show", "ann")->code;
   ASSERT_EVENTUALLY(ClaimCode(module, "show", "ann").Ok() && !Field(header, "last_save").empty());
@@ -108,8 +108,8 @@ TEST_F(RoundFaultsTest, AClaimNoticesAnotherRunOfRedisBeforeAnyKeeperDoes) {
   LoadedModule& module = Start();
   ASSERT_OK(CreateRound(module, {"show", 3}));
   ASSERT_EQ(ClaimCode(module, "show", "ann")->status, "won");
-  Redis().Run({"DEL", "Round:{Directory}Live"});
-  Redis().Run({"HSET", Redis().Keys("Round:{[0-9]*").at(0), "run_id", "0", "last_save", "1"});
+  Redis().Run({"DEL", "Easy:Round:{Directory}Live"});
+  Redis().Run({"HSET", Redis().Keys("Easy:Round:{[0-9]*").at(0), "run_id", "0", "last_save", "1"});
   EXPECT_EQ(ClaimCode(module, "show", "bob")->status, "not_open");
 }
 
@@ -189,7 +189,7 @@ TEST_F(RoundFaultsTest, APausedKeeperIsReplacedAndItsLateWriteChangesNothing) {
   ASSERT_OK(CreateRound(maker, {"show", 1}));
   ASSERT_EVENTUALLY(isHeld->load());
   Redis().Run({"HSET", "Lock:" + kKeeperLock, "expiry", "1"});
-  const std::string header = Redis().Keys("Round:{[0-9]*").at(0);
+  const std::string header = Redis().Keys("Easy:Round:{[0-9]*").at(0);
   ASSERT_EVENTUALLY(Field(header, "state") == "open");
   EXPECT_GT(std::stoll(Field(header, "fence")), hold.fence);
 

@@ -133,7 +133,7 @@ class SecuredTest : public TopologyTest {
     EXPECT_OK(RedeemCode(module, "show", "ann", "code"));
     EXPECT_EVENTUALLY(GetRound(module, "show").value.counts["denied"][5] == 1);
     Redis().Run(
-        {"HSET", Redis().Keys("Round:{[0-9]*}[0-9a-f]*").at(0), "closes_at", "1", "redeem_until", "1"});
+        {"HSET", Redis().Keys("Easy:Round:{[0-9]*}[0-9a-f]*").at(0), "closes_at", "1", "redeem_until", "1"});
     EXPECT_EVENTUALLY(GetRound(module, "show")->state == "retired");
     EXPECT_OK(module.Shutdown());
   }

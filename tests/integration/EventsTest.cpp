@@ -131,7 +131,7 @@ TEST_P(RoleTest, AFollowerLearnsOnceThatTheLogWasLostAndABadCursorIsRefused) {
   LoadedModule& module = Start("node_ttl: 10m");
   ASSERT_EVENTUALLY(AllEvents(module).size() == 1);
   const std::string before = ListEvents(module, "now")->nextCursor;
-  Redis().Run({"DEL", "{Events}:Log"});
+  Redis().Run({"DEL", "Easy:{Events}:Log"});
   const Answer<EventPage> gap = ListEvents(module, before, 0, 30'000);
   EXPECT_TRUE(gap->missed);
   ASSERT_OK(module.SetDevice({"cam", "s"}));

@@ -6,7 +6,7 @@ namespace {
 
 using Cameras = std::vector<Easy_ExpectedCamera>;
 
-const std::string kQueue = "{Health}:Checks";
+const std::string kQueue = "Easy:{Health}:Checks";
 const std::string kNoGrace = "node_ttl: 10m\nreservation_ttl: 10m\nhealth: {grace: 1ms}";
 
 // The site's alerts after one more check.

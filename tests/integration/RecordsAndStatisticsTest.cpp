@@ -31,7 +31,7 @@ TEST_P(RoleTest, AWideRecordComesBackAsGivenWholeOrInPart) {
   EXPECT_EQ(GetRecord(second, "device/a")->fields, fields);
   EXPECT_EQ(GetRecord(first, "device/a", {"new", "absent", "empty"})->fields,
             (Fields{{"empty", ""}, {"new", "n"}}));
-  EXPECT_EQ(Redis().Run({"TYPE", "Wide:device/a"}).text, "string");
+  EXPECT_EQ(Redis().Run({"TYPE", "Easy:Wide:device/a"}).text, "string");
 
   ASSERT_OK(SetRecord(first, {"device/a"}));
   const auto emptied = GetRecord(first, "device/a");
@@ -96,9 +96,9 @@ TEST_P(RoleTest, ARefusedWriteLeavesTheRecordAsItWas) {
   EXPECT_EQ(SetRecord(module, {.key = "r", .ifVersion = version - 1}), Easy_Superseded);
   EXPECT_EQ(GetRecord(module, "r")->version, version);
   EXPECT_GT(UpdateRecord(module, {"r", {{"f000000", "fits"}}}).value, version);
-  EXPECT_LE(TtlOf("Wide:r"), 600s);
+  EXPECT_LE(TtlOf("Easy:Wide:r"), 600s);
 
-  Redis().Run({"SET", "Wide:later", "2 a later format", "EX", "600"});
+  Redis().Run({"SET", "Easy:Wide:later", "2 a later format", "EX", "600"});
   EXPECT_EQ(UpdateRecord(module, {"later", {{"a", "1"}}}), QTSS_RequestFailed);
 }
 

@@ -36,7 +36,7 @@ class RoundRolesTest : public RoleTest {
   }
 
   // Of the only round there is.
-  std::string Header() { return Redis().Keys("Round:{[0-9]*").at(0); }
+  std::string Header() { return Redis().Keys("Easy:Round:{[0-9]*").at(0); }
 
  private:
   // Static, so that they outlive the modules.

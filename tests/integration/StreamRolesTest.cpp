@@ -216,7 +216,7 @@ TEST_P(RoleTest, AMediaNodeOfAnyKindIsFoundAfterAFlushAndNeedsAnAddress) {
   EXPECT_EQ(module.SetMediaNode({"a", "no address"}), QTSS_BadArgument);
   ASSERT_OK(module.SetMediaNode({.node = "a", .ip = "2001:db8::1", .kind = "mediamtx"}));
   Redis().RunOnMasters({"FLUSHALL"});
-  ASSERT_EVENTUALLY(Exists("MediaNode:a"));
+  ASSERT_EVENTUALLY(Exists("Easy:MediaNode:a"));
   LoadedModule& later = Start();
   EXPECT_EVENTUALLY(later.ListMediaNodes()->size() == 1);
 }

@@ -55,7 +55,7 @@ TEST_P(ViewingRolesTest, ARevokedViewerStaysOutOnEveryNodeAfterRedisForgets) {
   EXPECT_EQ(IssueToken(second, "ann", "gate"), QTSS_BadArgument);
 
   Redis().RunOnMasters({"FLUSHALL"});
-  EXPECT_EVENTUALLY(Exists("Revoked"));
+  EXPECT_EVENTUALLY(Exists("Easy:Revoked"));
   LoadedModule& newcomer = Load(Redis().Yaml(kLongTimeout) + kSharedKey);
   EXPECT_EQ(CheckToken(newcomer, token, "gate").reason, "revoked");
   EXPECT_OK(RevokeViewer(second, "ann", true));
@@ -174,7 +174,7 @@ TEST_F(TokenTest, TheKeyAndRevocationsOutliveARestartWithRedisAway) {
   EXPECT_EQ(CheckToken(after, ann, "gate").reason, "revoked");
   EXPECT_TRUE(CheckToken(after, bob, "gate", "phone").allowed);
   Server().Start();
-  EXPECT_EVENTUALLY(Exists("Revoked") && !ListViews(after).views.empty());
+  EXPECT_EVENTUALLY(Exists("Easy:Revoked") && !ListViews(after).views.empty());
 }
 
 TEST_F(TokenTest, ListsASitesCamerasByPageAndFollowsAReload) {

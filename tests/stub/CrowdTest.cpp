@@ -179,7 +179,7 @@ TEST(CrowdTest, AKilledWorkerLosesNoCheck) {
                 R"({"cameras":[{"serial":"gone","channel":1}],"site":")" + std::to_string(site) + "\"}");
   }
   ASSERT_TRUE(Eventually([&] {
-    return redis.Run({"XPENDING", "{Health}:Checks", "workers"}).items.at(0).integer > 0;
+    return redis.Run({"XPENDING", "Easy:{Health}:Checks", "workers"}).items.at(0).integer > 0;
   }));
   doomed.Stop(SIGKILL);
   for (int site = 0; site < 20; ++site) redis.Run({"DEL", "{Health}:Site:" + std::to_string(site)});

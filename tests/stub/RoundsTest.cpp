@@ -160,7 +160,7 @@ TEST_P(StampedeTest, HasExactlyAsManyWinnersAsCodes) {
                     counts()[5] == kAccounts - kCodes);
 
   // Only a new keeper can close it now.
-  Redis().Run({"HSET", Redis().Keys("Round:{[0-9]*").at(0), "closes_at", "1"});
+  Redis().Run({"HSET", Redis().Keys("Easy:Round:{[0-9]*").at(0), "closes_at", "1"});
   for (LoadedModule* module : modules) EXPECT_EVENTUALLY(ListWinners(*module, "show").value == fTold);
   for (LoadedModule* module : modules) EXPECT_OK(module->Shutdown());
 }

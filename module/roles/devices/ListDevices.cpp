@@ -45,7 +45,7 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
     fBatch = IsSearch() ? kSearchedAtOnce : fLimit;
     fExamined = View(GetParams().cursor);
     fEnough = Deadline() - fFeatures.settings.redis.timeout / 2;
-    fFeatures.nodes.DoubtAll();
+    fFeatures.nodes.DoubtControlNodes();
     fFeatures.nodes.WhenFresh(Deadline(),
                               [this](const Status& status) { status.Ok() ? ReadIndexes() : End(status); });
   }

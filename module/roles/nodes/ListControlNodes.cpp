@@ -24,7 +24,7 @@ class ListControlNodes final : public RoleCall<NoParams> {
       EASY_FIELD(Listing, total_devices, "The devices that are online at all our nodes")};
 
   void Run() override {
-    fFeatures.nodes.DoubtAll();
+    fFeatures.nodes.DoubtControlNodes();
     fFeatures.nodes.WhenFresh(Deadline(),
                               [this](const Status& status) { status.Ok() ? Count() : End(status); });
   }

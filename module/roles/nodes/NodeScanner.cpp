@@ -18,7 +18,7 @@ NodeScanner::NodeScanner(Services& services, std::function<void(std::string_view
       fOnEnd(std::move(onEnd)),
       fStepper(services.thread, [this] { return Step(); }) {
   for (const char literal : services.keys.Prefix()) fPattern += {'\\', literal};
-  fPattern += "[EM][ae][sd]*";  // EasyCMS:, EasyDarwin: and MediaNode:, in one pattern
+  fPattern += "Easy[CD:][Ma]*";  // EasyCMS:, EasyDarwin: and Easy:MediaNode:, in one pattern
 }
 
 void NodeScanner::Restart() {

@@ -40,6 +40,11 @@ void NodeTable::DoubtKey(std::string key) {
   fRefresher.Wake();
 }
 
+void NodeTable::DoubtControlNodes() {
+  fDoubtsControl = true;
+  fRefresher.Wake();
+}
+
 void NodeTable::DoubtAll() {
   fDoubtsAll = true;
   fRefresher.Wake();
@@ -105,21 +110,27 @@ void NodeTable::Read(StatusCallback done) {
   });
   const StatusCallback arrive = [round](const Status& status) { round.Arrive(status); };
   if (readsDrains) fDrains.Merge(deadline, arrive);
-  if (readsAll) {
+  if (std::exchange(fDoubtsControl, false) || readsAll) {
     const std::string key = fServices.keys.NodeDirectory();
     fServices.router.Send(key, Args::Of("ZRANGE", key, 0, -1), deadline,
                           [=, this](const Result<Reply>& listed) {
                             if (!listed.Ok()) return arrive(listed.GetStatus());
-                            for (size_t index = 0; index < listed->Size(); ++index)
-                              OnKeyChanged((*listed)[index].Text());
-                            for (size_t family = 0; family < kFamilyCount; ++family) {
-                              for (const auto& [name, node] : fNodes[family])
-                                fDoubted.insert(fServices.keys.Of(kFamilies[family], name));
-                            }
+                            DoubtFamilies(readsAll ? kEasyDarwin : kControl, *listed);
                             ReadDoubted(deadline, arrive);
                           });
   } else {
     ReadDoubted(deadline, arrive);
+  }
+}
+
+void NodeTable::DoubtFamilies(size_t first, Reply directory) {
+  for (size_t family = first; family < kFamilyCount; ++family) {
+    for (size_t index = 0; index < directory.Size(); ++index) {
+      const std::string_view key = directory[index].Text();
+      if (!fServices.keys.NameIn(key, kFamilies[family]).empty()) fDoubted.emplace(key);
+    }
+    for (const auto& [name, node] : fNodes[family])
+      fDoubted.insert(fServices.keys.Of(kFamilies[family], name));
   }
 }
 

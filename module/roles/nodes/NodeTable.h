@@ -25,6 +25,7 @@ class NodeTable final : private RedisObserver, private Refresher::Source {
   // the whole table, and wait for a fresh one.
   void DoubtMediaNode(std::string_view name);
   void DoubtKey(std::string key);
+  void DoubtControlNodes();
   void DoubtAll();
 
   // These give only nodes that are alive.
@@ -48,10 +49,13 @@ class NodeTable final : private RedisObserver, private Refresher::Source {
   void OnKeyChanged(std::string_view key) override;
   void OnForgotten() override;
   bool IsStale() const override { return HasChanged() || !fServices.router.IsTracking(); }
-  bool HasChanged() const override { return fDoubtsAll || fDoubtsDrains || !fDoubted.empty(); }
+  bool HasChanged() const override {
+    return fDoubtsAll || fDoubtsControl || fDoubtsDrains || !fDoubted.empty();
+  }
   TimePoint ReadyAt() const override { return fScanner.IsSearching() ? fSearchEnd : TimePoint(); }
   void Read(StatusCallback done) override;
 
+  void DoubtFamilies(size_t first, Reply directory);
   void ReadDoubted(TimePoint deadline, const StatusCallback& done);
   void Update(std::string_view key, Reply record, TimePoint askedAt);
   void NoteOldServers();
@@ -63,6 +67,7 @@ class NodeTable final : private RedisObserver, private Refresher::Source {
   std::atomic<TimePoint> fOldControlNodeUntil;
   std::set<std::string> fDoubted;
   bool fDoubtsAll = true;
+  bool fDoubtsControl = false;
   bool fDoubtsDrains = true;
   TimePoint fSearchEnd;
   Drains fDrains;

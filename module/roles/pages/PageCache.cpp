@@ -32,7 +32,7 @@ void PageCache::Get(std::string key, Reader reader) {
     const Body body = Recall(key);
     return body ? reader.done(Hit(*body)) : Enqueue(key, std::move(reader));
   }
-  std::string pace = fServices.keys.OwnRate(Keys::kPage, fServices.keys.NameIn(key, Keys::kPage));
+  std::string pace = fServices.keys.OwnRate("Page:", fServices.keys.NameIn(key, Keys::kPage));
   fLimiter.Take(std::move(pace), {1, fServices.settings.pageRefreshInterval},
                 Now() + fServices.settings.redis.timeout,
                 [this, key = std::move(key), reader = std::move(reader)](const auto& verdict) mutable {

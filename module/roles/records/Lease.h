@@ -15,7 +15,7 @@ namespace easy {
 struct Lease {
   enum Listing : uint8_t { kUnlisted, kPerhapsListed, kListed };
 
-  explicit Lease(std::string_view recordKey) : key(recordKey) {}
+  Lease(std::string_view recordKey, uint32_t firstEra) : key(recordKey), era(firstEra) {}
 
   // The wall clock as it was at `when`, raised above `floor` and above all that it gave before.
   int64_t Tick(TimePoint when, int64_t floor = 0) {
@@ -34,6 +34,7 @@ struct Lease {
   TimePoint quietUntil;
   uint64_t fingerprint = 0;
   TimePoint heardAt;
+  uint32_t era;  // LeaseTable's, when the lease last caught up with it
 
   bool isHeld = false;
   bool isBusy = false;       // an operation is under way, and will settle the lease when it ends

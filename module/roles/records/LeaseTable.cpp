@@ -20,7 +20,7 @@ bool LeaseTable::Hear(std::string_view key, uint64_t keyHash, uint64_t fingerpri
   const auto found = fLeases.find(key, keyHash);
   if (found == fLeases.end()) return false;
   Lease& lease = **found;
-  if (now >= lease.quietUntil || lease.fingerprint != fingerprint) return false;
+  if (now >= lease.quietUntil || lease.fingerprint != fingerprint || lease.era != fEra) return false;
   lease.heardAt = std::max(lease.heardAt, now);
   return true;
 }
@@ -32,6 +32,26 @@ void LeaseTable::Quieten(Lease& lease, TimePoint until) {
 
 void LeaseTable::Rouse(Lease& lease) {
   if (lease.quietUntil != TimePoint()) Quieten(lease, {});
+  if (lease.era == fEra) return;
+  lease.era = fEra;
+  lease.isDoubted = true;
+  if (lease.listing == Lease::kListed) lease.listing = Lease::kPerhapsListed;
+  if (lease.history) lease.history->DoubtFarewells();
+}
+
+void LeaseTable::DoubtAll() {
+  {
+    const OSMutexLocker locker(fMutex);
+    ++fEra;
+  }
+  decltype(fAlarms) overdue;
+  while (!fAlarms.empty()) {
+    auto alarm = fAlarms.extract(fAlarms.begin());
+    alarm.key() = TimePoint(TimePoint::duration(overdue.size()));
+    overdue.insert(std::move(alarm));
+  }
+  fAlarms.swap(overdue);
+  fRinger.Wake();
 }
 
 Lease* LeaseTable::Find(std::string_view key) const {
@@ -41,7 +61,7 @@ Lease* LeaseTable::Find(std::string_view key) const {
 
 Lease& LeaseTable::Obtain(std::string_view key) {
   if (Lease* lease = Find(key)) return *lease;
-  auto lease = std::make_unique<Lease>(key);
+  auto lease = std::make_unique<Lease>(key, fEra);
   const OSMutexLocker locker(fMutex);
   return **fLeases.insert(std::move(lease)).first;
 }

@@ -19,8 +19,12 @@ class LeaseTable {
   bool Hear(std::string_view key, uint64_t keyHash, uint64_t fingerprint);
   // Lets Hear() take heartbeats until `until`...
   void Quieten(Lease& lease, TimePoint until);
-  // ...or no longer, after which `heardAt` is the event thread's.
+  // ...or no longer, after which `heardAt` is the event thread's. A lease that DoubtAll() has yet to
+  // reach is doubted now.
   void Rouse(Lease& lease);
+  // Redis may have lost anything. No lease is quiet from now on, and all alarms ring, some thousands at a
+  // time.
+  void DoubtAll();
 
   Lease* Find(std::string_view key) const;
   Lease& Obtain(std::string_view key);
@@ -47,6 +51,7 @@ class LeaseTable {
   tsl::robin_set<std::unique_ptr<Lease>, KeyHash, SameKey, std::allocator<std::unique_ptr<Lease>>,
                  /*StoreHash=*/true>
       fLeases;
+  uint32_t fEra = 0;
   std::map<TimePoint, OSQueue<Lease>> fAlarms;
   std::function<void(Lease&)> fOnAlarm;
   FunctionTask fRinger;

@@ -59,14 +59,7 @@ bool Ledger::IsSettled() const {
   return fFirstTries.IsIdle() && (fRetries.IsIdle() || Now() < fPausedUntil);
 }
 
-void Ledger::OnForgotten() {
-  for (Lease* lease : fLeases.All()) {
-    lease->isDoubted = true;
-    if (lease->listing == Lease::kListed) lease->listing = Lease::kPerhapsListed;
-    if (lease->history) lease->history->DoubtFarewells();
-    Review(*lease);
-  }
-}
+void Ledger::OnForgotten() { fLeases.DoubtAll(); }
 
 void Ledger::OnNotice(std::string_view message) {
   Lease* lease = message.starts_with(kChangedKeyNotice) ? fLeases.Find(message.substr(1)) : nullptr;

@@ -133,7 +133,7 @@ void Health(Bench& bench) {
     fleet.Register(module.Abi(), fleet.Size() / 2);
     const TimePoint start = Now();
     Require(test::CheckHealth(module, "all", cameras).value, "the check was not queued");
-    test::Await("the check", [&] { return turn.Redis().Run({"XLEN", "{Health}:Checks"}).integer == 0; });
+    test::Await("the check", [&] { return turn.Redis().Run({"XLEN", "Easy:{Health}:Checks"}).integer == 0; });
     bench.Observe("one check of 10,000 cameras", Now() - start);
     Require(test::ListAlerts(module, "all")->alerts.size() == fleet.Size() / 2, "the alerts are wrong");
   }
