@@ -19,10 +19,12 @@ struct PrefsReport {
 namespace {
 
 constexpr int kBeatsPerNodeTtl = 3;
-// Shutdown gives calls this long to end by themselves, and then itself this long to clean up.
+// Shutdown gives calls this long to end by themselves. It then withdraws records for redis.timeout, within
+// these bounds, and leaves the last events a moment to be written.
 constexpr Milliseconds kDrainTime{400};
-constexpr Milliseconds kCleanUpTime{1200};
-constexpr Milliseconds kWithdrawalTime{1000};  // of that, which leaves the last events time to be written
+constexpr Milliseconds kLeastWithdrawal{1000};
+constexpr Milliseconds kLongestWithdrawal{5000};
+constexpr Milliseconds kLastWords{200};
 
 constexpr std::chrono::microseconds kSpin{250};
 constexpr int kMostSpinCredit = 16;
@@ -200,8 +202,10 @@ void Instance::Shutdown() {
   fThread.Invoke([&features] { features.eventFeed.Close(); });
   const auto isIdle = [&features] { return features.dispatcher.Pending() == 0; };
   AwaitOnThread(kDrainTime, isIdle);
-  fThread.Invoke([&features] { features.Withdraw(Now() + kWithdrawalTime); });
-  AwaitOnThread(kCleanUpTime, [&features] { return features.HasWithdrawn(); });
+  const Milliseconds withdrawal =
+      std::clamp(features.settings.redis.timeout, kLeastWithdrawal, kLongestWithdrawal);
+  fThread.Invoke([&] { features.Withdraw(Now() + withdrawal); });
+  AwaitOnThread(withdrawal + kLastWords, [&features] { return features.HasWithdrawn(); });
   fThread.Invoke([&features] { features.Disconnect(); });
   AwaitOnThread(std::chrono::minutes(2), isIdle);
   fThread.Invoke([] {});  // lets the killed handlers close their sockets

@@ -184,11 +184,13 @@ void HttpApi::TurnAway(evhttp_request* request) {
   });
 }
 
-void HttpApi::CallRole(evhttp_request* request, const Easy_RoleInfo& role, QTSS_Role flags) {
+void HttpApi::CallRole(evhttp_request* request, const Easy_RoleInfo& role, QTSS_Role flags,
+                       const Json* fixed) {
   if (evhttp_request_get_command(request) != EVHTTP_REQ_POST && !(role.read_only && IsGet(request))) {
     return RefuseMethod(request, role.read_only ? "GET, POST" : "POST");
   }
-  const Result<Json> input = ReadInput(request, role.params);
+  Result<Json> input = ReadInput(request, role.params);
+  if (fixed != nullptr && input.Ok() && input->is_object()) input->update(*fixed);
   const Result<RoleParams> params = input.Ok() ? RoleParams::Read(role.params, *input) : input.GetStatus();
   const std::string_view client = ClientOf(request);
   if (!params.Ok()) {

@@ -44,7 +44,9 @@ class HttpApi {
   // Refuses a wrong credential, and counts it against its sender.
   void TurnAway(evhttp_request* request);
   // `flags` are added to the role's code.
-  void CallRole(evhttp_request* request, const Easy_RoleInfo& role, QTSS_Role flags = 0);
+  // The `fixed` fields take the place of the request's own.
+  void CallRole(evhttp_request* request, const Easy_RoleInfo& role, QTSS_Role flags = 0,
+                const Json* fixed = nullptr);
   // The sender's address. Ask before anything is awaited, as the connection may go.
   static std::string_view ClientOf(evhttp_request* request);
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "DashboardFiles.h"
 #include "os/Secret.h"
@@ -69,6 +70,7 @@ Dashboard::Dashboard(HttpApi& api, const Module& module, SnapshotStore& snapshot
 void Dashboard::Announce(const Endpoint& address) {
   std::string line = fmt::format("Dashboard: http://{}/", address.ToString());
   if (!IsOutputTheJournal()) {
+    fTokenOfCode = fApi.Token();
     line += fmt::format("#code={} (signs in once, within {} minutes)", fCode.Renew(Now()),
                         SignInCode::kLife.count());
   }
@@ -97,7 +99,8 @@ void Dashboard::Route(evhttp_request* request) {
 
 void Dashboard::StartSession(evhttp_request* request, std::string_view credential) {
   if (!HttpApi::TakesMethod(request, "POST")) return;
-  if (!IsSecret(credential, fApi.Token()) && !fCode.Spend(credential, Now())) return fApi.TurnAway(request);
+  const bool isCode = fTokenOfCode == fApi.Token() && fCode.Spend(credential, Now());
+  if (!isCode && !IsSecret(credential, fApi.Token())) return fApi.TurnAway(request);
   HttpApi::Send(request,
                 {HTTP_OK, fmt::format("{{\"key\":\"{}\"}}\n", MakeSessionKey(fApi.Token(), WallNow()))});
 }
@@ -107,7 +110,10 @@ void Dashboard::CallRole(evhttp_request* request, std::string_view name) {
   if (!role.Ok() || std::ranges::find(kRoles, name) == kRoles.end()) {
     return HttpApi::Refuse(request, kNoSuchThing, "a dashboard session opens no such role");
   }
-  fApi.CallRole(request, **role, (*role)->read_only ? EASY_UNCOUNTED : 0);
+  // A session may not watch in a parent's name, nor for longer than the usual hour.
+  const Json ownPass = {{"viewer", "dashboard"}, {"ttl_ms", Milliseconds(std::chrono::hours(1)).count()}};
+  fApi.CallRole(request, **role, (*role)->read_only ? EASY_UNCOUNTED : 0,
+                name == "IssueToken" ? &ownPass : nullptr);
 }
 
 // A channel without a picture is nothing unusual, so that is 204 and not an error.

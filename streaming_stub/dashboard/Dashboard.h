@@ -25,6 +25,7 @@ class Dashboard {
   const Module& fModule;
   SnapshotStore& fSnapshots;
   SignInCode fCode;
+  std::string fTokenOfCode;  // a new API token ends the code too
 };
 
 }  // namespace easy::stub

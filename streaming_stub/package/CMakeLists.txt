@@ -4,6 +4,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/conf/ DESTINATION share/easyredis/conf
         FILES_MATCHING PATTERN "*.yaml" PATTERN "*.yml" PATTERN "*.conf" PATTERN state EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/easyredismodule)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/easyredismodule)
+file(CREATE_LINK ../../easyredis/conf ${CMAKE_CURRENT_BINARY_DIR}/conf SYMBOLIC) # for the manual's links
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/conf DESTINATION share/doc/easyredismodule)
 
 # These name paths of the system, so a plain `cmake --install` leaves them out.
 install(FILES streaming_stub.service DESTINATION lib/systemd/system COMPONENT service EXCLUDE_FROM_ALL)

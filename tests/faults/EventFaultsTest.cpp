@@ -20,7 +20,7 @@ class EventFaultsTest : public ModuleTest {
 };
 
 TEST_F(EventFaultsTest, ACrashedNodesDevicesGoOfflineOnceEachAndReturnIfItWasOnlyCutOff) {
-  const std::string settings = "node_ttl: 3s";
+  const std::string settings = "node_ttl: 6s";
   LoadedModule& victim = StartWith(RedisYaml(Proxy().Url(), "timeout: 5s") + settings);
   LoadedModule& survivor = Start(settings);
   for (int more = 0; more < 2; ++more) Start(settings);
@@ -58,13 +58,41 @@ TEST_F(EventFaultsTest, NobodyGoesOfflineBecauseRedisWasFrozenForLongerThanANode
       5s, AllEvents(*nodes[0], "device_offline").empty() && AllEvents(*nodes[0], "node_down").empty());
 }
 
+TEST_F(EventFaultsTest, NobodyGoesOfflineBecauseRedisWasOutOfMemoryForLongerThanANodeLives) {
+  LoadedModule* nodes[] = {&Start("node_ttl: 4s"), &Start("node_ttl: 4s")};
+  ASSERT_OK(nodes[0]->SetDevice({"a", "s"}));
+  ASSERT_OK(nodes[1]->SetDevice({"b", "s"}));
+  ASSERT_EVENTUALLY(AllEvents(*nodes[0], "node_up").size() == 2);
+  std::this_thread::sleep_for(4s);  // after which they trust the roll
+  Server().Run({"CONFIG", "SET", "maxmemory", "1"});
+  ASSERT_EVENTUALLY(Redis().Keys("EasyCMS:*").empty());
+  EXPECT_THROUGHOUT(5s, Redis().Keys("Device:*").size() == 2);
+  Server().Run({"CONFIG", "SET", "maxmemory", "0"});
+  ASSERT_EVENTUALLY(ListSerials(*nodes[0]).size() == 2);
+  EXPECT_THROUGHOUT(
+      1s, AllEvents(*nodes[0], "device_offline").empty() && AllEvents(*nodes[0], "node_down").empty());
+}
+
+TEST_F(EventFaultsTest, AnEndIsToldHoweverLongRedisIsAway) {
+  LoadedModule& module = Start("device_ttl: 1s");
+  Server().Kill();
+  ExpectCause(module, "refused");
+  for (const char* serial : {"leaves", "silent", "silent then leaves"}) module.SetDevice({serial, "s"});
+  module.DelDevice("leaves", "s");
+  ASSERT_EVENTUALLY(module.GetStatus().devices == 0);
+  module.DelDevice("silent then leaves", "s");
+  std::this_thread::sleep_for(2s);
+  Server().Start();
+  EXPECT_EVENTUALLY(AllEvents(module, "device_offline").size() == 3);
+}
+
 TEST_F(EventFaultsTest, NoEventIsLostOrDoubledWhenRepliesAreLost) {
   LoadedModule& observer = Start();
   LoadedModule& module = StartWith(RedisYaml(Proxy().Url()));
-  std::atomic<int> replies = 0;
-  Proxy().SetRule([&replies](FaultProxy::Chunk& chunk) {
+  const auto replies = std::make_shared<std::atomic<int>>();
+  Proxy().SetRule([replies](FaultProxy::Chunk& chunk) {
     chunk.cut = !chunk.toServer && chunk.name == "easyredis" && chunk.Has(":") &&
-                !chunk.Has("redis_version") && ++replies % 5 == 0;
+                !chunk.Has("redis_version") && ++*replies % 5 == 0;
     if (chunk.cut) chunk.bytes.clear();
   });
   const Words fleet = Serials(60);
@@ -75,7 +103,7 @@ TEST_F(EventFaultsTest, NoEventIsLostOrDoubledWhenRepliesAreLost) {
   EXPECT_EVENTUALLY(SerialsIn(observer, "device_offline") == fleet)
       << SerialsIn(observer, "device_offline").size();
   Proxy().SetRule(nullptr);
-  EXPECT_GE(replies, 10);
+  EXPECT_GE(*replies, 10);
 }
 
 }  // namespace

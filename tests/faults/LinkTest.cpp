@@ -76,9 +76,9 @@ TEST_F(LinkTest, AWriteThatArrivesAfterTheGoodbyeBringsNothingBack) {
       [held](FaultProxy::Chunk& chunk) { chunk.hold = chunk.Has("Device:cam") && !held->exchange(true); });
   EXPECT_EQ(module.SetDevice({"cam", "s"}), Easy_OutcomeUnknown);
   ASSERT_EVENTUALLY(module.DelDevice("cam", "s").Ok());
-  const int64_t scripts = Server().Calls("evalsha");
+  const int64_t writes = Server().Calls("exists");
   Proxy().SetRule(nullptr);
-  ASSERT_EVENTUALLY(Server().Calls("evalsha") > scripts);
+  ASSERT_EVENTUALLY(Server().Calls("exists") > writes);
   EXPECT_THROUGHOUT(1s, !Exists("Device:cam"));
 }
 

@@ -218,7 +218,7 @@ TEST_P(RoleTest, ADeviceLastsExactlyOneTtlAfterItsLastHeartbeat) {
 }
 
 TEST_P(RoleTest, TheDevicesOfADeadNodeReadAsOffline) {
-  LoadedModule& other = Start();
+  LoadedModule& other = Start("node_ttl: 5m");
   LoadedModule& owner = Start("node_ttl: 2s");
   ASSERT_OK(owner.SetDevice(Nvr()));
   EXPECT_EVENTUALLY(other.GetDevice("nvr1").Ok());

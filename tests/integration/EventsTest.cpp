@@ -49,6 +49,7 @@ TEST_P(RoleTest, ADeviceThatFallsSilentOrWhoseNodeStopsGoesOfflineOnce) {
   const std::string down = "node_down " + IdOf(stopping) + " control";
   ASSERT_OK(brief.SetDevice({"silent", "s"}));
   RegisterAll(stopping, fleet);
+  ASSERT_EVENTUALLY(AllEvents(observer, "node_up " + IdOf(stopping)).size() == 1);
   ASSERT_OK(stopping.Shutdown());
   ASSERT_EVENTUALLY(AllEvents(observer, down).size() == 1 &&
                     AllEvents(observer, "device_offline").size() >= told.size());

@@ -70,14 +70,27 @@ TEST(DashboardTest, ASessionOpensOnlyWhatThePageUses) {
   EXPECT_EQ(host.Http("GET /dashboard/snapshot?serial=a&channel=x", "", session).Status(), 400);
 }
 
+TEST(DashboardTest, ASessionWatchesOnlyInItsOwnName) {
+  const Host host;
+  const Json pass =
+      host.Http("POST /dashboard/call/IssueToken",
+                R"({"serial": "a", "channel": 1, "viewer": "ann", "ttl_ms": 86400000})", Session(host))
+          .Parsed();
+  EXPECT_LE(pass["expires_at_ms"].get<int64_t>(), WallMicroseconds() / 1000 + 3'601'000);
+  const Json check = {{"token", pass["token"]}, {"serial", "a"}, {"channel", 1}};
+  EXPECT_EQ(host.Must("CheckToken", check.dump())["viewer"], "dashboard");
+}
+
 TEST(DashboardTest, ASessionOutlastsARestartButNotItsToken) {
   Host host;
   const std::string session = Session(host);
   ASSERT_EQ(host.Stop(SIGTERM), 0);
   host.Start();
   EXPECT_EQ(host.Http("POST /dashboard/call/GetStatus", "", session).Status(), 200);
+  const std::string link = host.DashboardLink();
   host.Configure({.token = "another-token"});
   host.Reload();
+  EXPECT_EQ(SignIn(host, link.substr(link.find('=') + 1)).Status(), 401);
   EXPECT_EQ(host.Http("POST /dashboard/call/GetStatus", "", session).Status(), 401);
 }
 

@@ -83,7 +83,9 @@ void DeviceRegistry::Withdraw(TimePoint until) {
   fLedger.Withdraw(until);
 }
 
-bool DeviceRegistry::HasWithdrawn() { return fLedger.HasNothingDue() ? fIndex.Drop() : fLedger.IsSettled(); }
+bool DeviceRegistry::HasWithdrawn() {
+  return fLedger.HasNothingDue() && fServices.dispatcher.Pending() == 0 ? fIndex.Drop() : fLedger.IsSettled();
+}
 
 void DeviceRegistry::TellChange(const RecordChange& change) const {
   static constexpr std::array kTypes = {Event::kDeviceOnline, Event::kDeviceMoved, Event::kDeviceOffline};

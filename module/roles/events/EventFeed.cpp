@@ -5,7 +5,7 @@ namespace {
 
 // Each holds one of pool.max_pending, and reads the log at every change.
 constexpr size_t kMostWaiting = 256;
-constexpr Milliseconds kUntrackedPoll{250};
+constexpr Milliseconds kPoll{250};
 
 }  // namespace
 
@@ -14,10 +14,14 @@ EventFeed::EventFeed(Services& services)
   services.router.Observe(*this);
 }
 
+TimePoint EventFeed::Allow(Milliseconds wait) const {
+  return Now() + (fWaiting.size() < kMostWaiting ? wait : std::min(wait, kPoll));
+}
+
 bool EventFeed::Await(int64_t version, TimePoint until, std::function<void()> wake) {
   const TimePoint now = Now();
-  if (fIsClosed || now >= until || fWaiting.size() >= kMostWaiting) return false;
-  if (!fServices.router.IsTracking()) until = std::min(until, now + kUntrackedPoll);
+  if (fIsClosed || now >= until) return false;
+  if (!fServices.router.IsTracking()) until = std::min(until, now + kPoll);
   fWaiting.emplace(version == fVersion ? until : now, std::move(wake));
   fWaker.Wake();
   return true;

@@ -13,8 +13,10 @@ class EventFeed final : private RedisObserver {
 
   // Take it before reading the log.
   int64_t Version() const { return fVersion; }
+  // Until when a new follower may wait: only briefly, if very many do.
+  TimePoint Allow(Milliseconds wait) const;
   // Runs `wake` once the log may differ from `version`, and by `until` at the latest. Gives false, and runs
-  // nothing, when there is no more time or room to wait.
+  // nothing, when there is no more time to wait.
   bool Await(int64_t version, TimePoint until, std::function<void()> wake);
   // Wakes all, and lets nobody wait again.
   void Close();

@@ -62,6 +62,7 @@ class ListEvents final : public RoleCall<Easy_ListEvents_Params> {
       EASY_FIELD(Page, missed, "Events after the cursor may be gone, so list the state afresh")};
 
   void Run() override {
+    fUntil = fFeatures.eventFeed.Allow(Milliseconds(GetParams().wait_ms));
     if (View(GetParams().cursor) == kNow) return GoToEnd();
     const std::optional<Cursor> cursor = Cursor::Parse(View(GetParams().cursor));
     if (!cursor)
@@ -103,8 +104,7 @@ class ListEvents final : public RoleCall<Easy_ListEvents_Params> {
   }
 
   void Answer(const std::vector<Easy_Event>& page) {
-    const TimePoint until = Arrival() + Milliseconds(GetParams().wait_ms);
-    if (page.empty() && !fMissed && fFeatures.eventFeed.Await(fVersion, until, [this] { Read(); })) return;
+    if (page.empty() && !fMissed && fFeatures.eventFeed.Await(fVersion, fUntil, [this] { Read(); })) return;
     const std::string next = fCursor.Format();
     Finish(Page{.events = List(page), .next_cursor = Text(next), .missed = fMissed});
   }
@@ -118,6 +118,7 @@ class ListEvents final : public RoleCall<Easy_ListEvents_Params> {
 
   const std::string fLog = fFeatures.keys.Events();
   Cursor fCursor;
+  TimePoint fUntil;
   int64_t fVersion = 0;
   bool fMissed = false;
 };

@@ -36,12 +36,16 @@ RollCall::RollCall(Services& services, NodeTable& nodes, RecordStore& devices, E
 void RollCall::Stop() { fIsStopped = true; }
 
 void RollCall::OnForgotten() {
-  fTrustedFrom = Now() + fServices.settings.nodeTtl;
+  Distrust();
   fNextCall = {};
 }
 
+// What keeps this node's key from Redis may keep the others' too.
+void RollCall::Distrust() { fTrustedFrom = Now() + fServices.settings.nodeTtl; }
+
 TimePoint RollCall::Watch() {
   if (fIsStopped) return TimePoint::max();
+  if (!fServices.router.GetHealth().ready) Distrust();
   Members present = Present();
   if (!fIsBusy && (present != fSeen || Now() >= fNextCall)) {
     fSeen = std::move(present);
@@ -84,6 +88,7 @@ void RollCall::Compare(const Members& roll) {
 }
 
 void RollCall::Amend(const Members& roll, const Members& present) {
+  if (!present.contains(kControl + fServices.identity.node)) Distrust();
   Args amendments;
   std::vector<Sweeper::Run> overRuns;
   for (const std::string& member : present) {

@@ -20,6 +20,7 @@ class RollCall final : private RedisObserver {
   using Members = std::set<std::string>;
 
   void OnForgotten() override;
+  void Distrust();
   TimePoint Watch();
   void ReadRoll();
   Members Present() const;

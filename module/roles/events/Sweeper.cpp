@@ -32,7 +32,7 @@ void Sweeper::ReadPage(Progress& progress, const std::string& index, TimePoint d
   Router& router = fServices.router;
   router.Send(index, Args::Of("ZRANGE", index, "(" + progress.cursor, "+", "BYLEX", "LIMIT", 0, kPageSize),
               deadline, [=, this, &progress, &router](const Result<Reply>& serials) {
-                progress.isBusy = serials.Ok();
+                progress.isBusy = false;
                 if (!serials.Ok()) return;
                 for (size_t at = 0; at < serials->Size(); ++at) progress.page.emplace((*serials)[at].Text());
                 if (!progress.page.empty()) {
@@ -41,7 +41,6 @@ void Sweeper::ReadPage(Progress& progress, const std::string& index, TimePoint d
                 }
                 router.Send(index, Args::Of("UNLINK", index), deadline, [](const Result<Reply>&) {});
                 progress.run.onSwept();
-                fRuns.erase(std::string(progress.run.writer));
               });
 }
 

@@ -88,8 +88,10 @@ void NodeRegistry::Write(Ledger& ledger, const Call& call, const Record& record,
             [parts](const Result<Reply>& listed) { parts.Arrive(listed.GetStatus()); })
       .args.Add(call.Key());
   ledger.Put(call, record, [this, &ledger, parts](const Result<Ledger::Written>& written) {
-    // This node's key is the witness to a loss that nothing announces, such as SWAPDB.
-    if (written.Ok() && written->wasLost && &ledger == &fOwn) fServices.router.ReportLoss();
+    // This node's key is the witness to a loss that nothing announces: SWAPDB, or a sweep by nodes that
+    // took this one for dead.
+    if (written.Ok() && &ledger == &fOwn && std::exchange(fHasHadKey, true) && written->wasAbsent)
+      fServices.router.ReportLoss();
     parts.Arrive(written.GetStatus());
   });
 }

@@ -30,6 +30,7 @@ class NodeRegistry {
   Ledger fOwn;
   Ledger fMedia;
   Batcher fDirectory;
+  bool fHasHadKey = false;
 };
 
 }  // namespace easy

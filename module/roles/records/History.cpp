@@ -42,6 +42,8 @@ Farewell* History::FirstUnconfirmed() {
   return found != fFarewells.end() ? &*found : nullptr;
 }
 
+bool History::HasUntold() const { return std::ranges::any_of(fFarewells, &Farewell::isUntold); }
+
 void History::DoubtFarewells() {
   for (Farewell& farewell : fFarewells) farewell.isConfirmed = false;
 }

@@ -28,6 +28,7 @@ class History {
   // Joins it with an earlier goodbye of that session. The result is valid until the next change.
   Farewell& Add(Farewell farewell);
   Farewell* FirstUnconfirmed();
+  bool HasUntold() const;
   void DoubtFarewells();
   // A later session has been stored, and its end will be theirs too.
   void DropFarewells() { fFarewells.clear(); }

@@ -45,12 +45,7 @@ void Ledger::RouseAll() {
 void Ledger::Withdraw(TimePoint until) {
   fPausedUntil = {};
   fLastUpkeep = until;
-  for (Lease* lease : fLeases.All()) {
-    if (!lease->isHeld) continue;
-    fLeases.Rouse(*lease);
-    Lapse(*lease);
-    Review(*lease);
-  }
+  for (Lease* lease : fLeases.All()) Review(*lease);
   fKeeper.Wake();
 }
 
@@ -84,11 +79,9 @@ void Ledger::Review(Lease& lease) {
   const TimePoint now = Now();
   const Milliseconds slack = fKind.ttl / kAlarmsPerTtl;
   const TimePoint expiry = std::max(lease.heardAt + fKind.ttl, lease.storedUntil);
+  if (lease.isHeld && fLastUpkeep != TimePoint::max()) Lapse(lease);
   if (lease.isHeld && now >= expiry) fKind.onChange ? Lapse(lease) : Release(lease);
-  if (now >= lease.rememberUntil) {
-    lease.history.reset();
-    lease.isLapsing = false;
-  }
+  if (now >= lease.rememberUntil) Forget(lease);
   if (!lease.isHeld && !lease.isLapsing && std::exchange(lease.listing, Lease::kUnlisted) != Lease::kUnlisted)
     fKind.index->Remove(lease.key);
   if (!lease.isHeld && now >= lease.rememberUntil) return fLeases.Erase(lease);
@@ -122,6 +115,14 @@ void Ledger::Lapse(Lease& lease) {
   Release(lease);
   lease.isLapsing = true;
   lease.rememberUntil = Now() + fKind.ttl;
+}
+
+// An end that Redis has been away too long to confirm is told all the same.
+void Ledger::Forget(Lease& lease) {
+  const bool isUntold =
+      std::exchange(lease.isLapsing, false) || (lease.history && lease.history->HasUntold());
+  if (isUntold && !lease.isHeld) Tell({RecordChange::kEnded, lease.key, lease.terms->holder});
+  lease.history.reset();
 }
 
 void Ledger::Supersede(Lease& lease) {

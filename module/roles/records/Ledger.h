@@ -46,8 +46,8 @@ struct Record {
 class Ledger final : private RedisObserver {
  public:
   struct Written {
-    bool isNews;   // this node did not know that the holder had it
-    bool wasLost;  // Redis should have had the record, and did not
+    bool isNews;     // this node did not know that the holder had it
+    bool wasAbsent;  // from Redis
   };
 
   Ledger(Services& services, RecordKind kind);
@@ -98,6 +98,7 @@ class Ledger final : private RedisObserver {
   void Review(Lease& lease);
   void Release(Lease& lease);
   void Lapse(Lease& lease);
+  void Forget(Lease& lease);
   void Supersede(Lease& lease);
   void Tell(const RecordChange& change) const;
   TimePoint StartUpkeep();

@@ -117,7 +117,7 @@ void Ledger::Putting::OnWritten(const Result<Reply>& result) {
   const Verdict verdict(*result);
   if (!verdict.IsWritten()) return OnRefused(verdict);
   fClaim = verdict.stored.value_or(fClaim);
-  fWasLost = fIsExpected && verdict.kind == Verdict::kCreated;
+  fWasAbsent = verdict.kind == Verdict::kCreated;
   Hold(/*isStored=*/true);
   NoteWritten(verdict, fIsExpected);
   Finish({});
@@ -163,7 +163,7 @@ void Ledger::Putting::Hold(bool isStored) {
 }
 
 void Ledger::Putting::Report(const Status& status) {
-  fDone(status.Ok() ? Result<Written>({.isNews = fIsNews, .wasLost = fWasLost}) : status);
+  fDone(status.Ok() ? Result<Written>({.isNews = fIsNews, .wasAbsent = fWasAbsent}) : status);
 }
 
 // The stamp of a session that has since gone to another node is known too.
@@ -175,8 +175,8 @@ void Ledger::Ending::Start(std::string_view session, std::string_view holder) {
   const bool isKnown = session.empty() ? fLease.isHeld && fLease.terms->holder == holder
                                        : fLease.claim.session == farewell.claim.session;
   if (isKnown) farewell.claim.stamp = fLease.claim.stamp;
-  farewell.isUntold = isKnown && fLease.isHeld;
-  if (farewell.isUntold) fLedger.Release(fLease);
+  farewell.isUntold = isKnown && (fLease.isHeld || std::exchange(fLease.isLapsing, false));
+  if (isKnown && fLease.isHeld) fLedger.Release(fLease);
   History& history = fLease.Remember(farewell.expiry);
   Send(history.Add(std::move(farewell)));
 }

@@ -60,7 +60,7 @@ class Ledger::Putting final : public Operation {
   bool fIsNews = false;
   bool fIsExpected = false;  // to be in Redis already
   bool fWasDoubted = false;
-  bool fWasLost = false;
+  bool fWasAbsent = false;
 };
 
 // A caller's goodbye.

@@ -27,7 +27,7 @@ function copyable(name, url) {
 
 async function offerPlayUrls(serial, channel) {
   try {
-    const pass = await call('IssueToken', { serial, channel, viewer: 'dashboard' });
+    const pass = await call('IssueToken', { serial, channel });
     show(`Play ${serial}, channel ${channel}`, [
       copyable('RTSP', pass.rtsp_url), copyable('HLS', pass.hls_url),
       h('p.muted', `Anyone who has one can start to watch until ${moment(pass.expires_at_ms)},`,

@@ -122,7 +122,8 @@ async function poll() {
     await readAll(signal);
   } catch (failure) {
     if (signal.aborted) return;
-    if (failure.code === 'unauthorized') {
+    // A key is refused in the second way when its address has failed too often.
+    if (failure.code === 'unauthorized' || failure.code === 'too_many_requests') {
       showSignIn(true, 'The session has ended.');
       return;
     }
