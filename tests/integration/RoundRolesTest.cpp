@@ -12,7 +12,7 @@ class RoundRolesTest : public RoleTest {
  protected:
   // A round's keys stay until it retires, and its header and name for good.
   void TearDown() override {
-    EXPECT_THAT(KeysWithoutTtl(Redis()), Each(testing::StartsWith("Round")));
+    EXPECT_THAT(KeysWithoutTtl(Redis()), Each(ContainsRegex("^(Easy:Round|RoundData):")));
     ModuleTest::TearDown();  // NOLINT(bugprone-parent-virtual-call): RoleTest's would ask a TTL of them
   }
 
@@ -233,7 +233,8 @@ TEST_P(RoundRolesTest, DataStaysUntilItIsArchivedAndRedeemingHasEnded) {
   EXPECT_THROUGHOUT(300ms, GetRound(plain, "show")->state == "closed");
 
   Redis().Run({"HSET", header, "redeem_until", "1"});
-  EXPECT_EVENTUALLY(Redis().Keys("Round*") == (Words{header, "RoundData:{Directory}All"}));
+  EXPECT_EVENTUALLY(Redis().Keys("Easy:Round:*") == Words{header} &&
+                    Redis().Keys("RoundData:*") == Words{"RoundData:{Directory}All"});
   const Answer<Round> retired = GetRound(plain, "show");
   EXPECT_EQ(retired->state, "retired");
   EXPECT_EQ(retired->codesLeft, 50);
