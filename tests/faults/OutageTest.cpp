@@ -142,6 +142,20 @@ TEST_F(OutageTest, AnOldCopyOfRedisBringsNobodyBackWhateverGoodbyesCameAfter) {
   EXPECT_EVENTUALLY(Redis().Keys("Device:*") == Words{"Device:stays"});
 }
 
+TEST_F(OutageTest, AnOldRecordEndsThoughAnotherNodeSaysItsSuccessorsGoodbyeFirst) {
+  LoadedModule& module = Start();
+  LoadedModule& other = Start();
+  ASSERT_OK(module.SetDevice({"cam", "first"}));
+  Server().Run({"COPY", "Device:cam", "old copy"});
+  ASSERT_OK(module.DelDevice("cam", "first"));
+  ASSERT_OK(module.SetDevice({"cam", "second"}));
+  ASSERT_OK(module.DelDevice("cam", "second"));
+  Server().Run({"RENAME", "old copy", "Device:cam"});
+  ASSERT_OK(other.DelDevice("cam", "second"));
+  Server().Run({"CLIENT", "KILL", "TYPE", "pubsub"});
+  EXPECT_EVENTUALLY(!Exists("Device:cam"));
+}
+
 TEST_F(OutageTest, AHundredUnloadsWithWorkPendingLeaveNothingBehind) {
   ASSERT_OK(Start().Shutdown());
   const size_t descriptors = OpenDescriptors();

@@ -44,6 +44,10 @@ Farewell* History::FirstUnconfirmed() {
 
 bool History::HasUntold() const { return std::ranges::any_of(fFarewells, &Farewell::isUntold); }
 
+void History::DropAnonymous() {
+  std::erase_if(fFarewells, [](const Farewell& kept) { return kept.claim.session == Claim::kAnonymous; });
+}
+
 void History::DoubtFarewells() {
   for (Farewell& farewell : fFarewells) farewell.isConfirmed = false;
 }

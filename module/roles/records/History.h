@@ -30,8 +30,8 @@ class History {
   Farewell* FirstUnconfirmed();
   bool HasUntold() const;
   void DoubtFarewells();
-  // A later session has been stored, and its end will be theirs too.
-  void DropFarewells() { fFarewells.clear(); }
+  // Those without a session are of whatever the holder had, and a later record is not theirs to end.
+  void DropAnonymous();
 
  private:
   std::vector<uint64_t> fOver;

@@ -159,7 +159,7 @@ void Ledger::Putting::Hold(bool isStored) {
   fLease.claimedAt = fLease.heardAt = fArrival;
   fLease.isStored = isStored;
   fLease.storedUntil = isStored ? fExpiry : TimePoint();
-  if (isStored && fLease.history) fLease.history->DropFarewells();
+  if (isStored && fLease.history) fLease.history->DropAnonymous();
 }
 
 void Ledger::Putting::Report(const Status& status) {
