@@ -105,7 +105,9 @@ void RequireRightAtLast(Platform& platform) {
   test::Await("every device's record", [&] { return keys("Device:*") == kCameras + kNvrs; });
   test::Await("an index of just those devices", [&] {
     const test::Words indexes = platform.redis.Run({"KEYS", "Devices:*"}).Texts();
-    return indexes.size() == 1 && platform.redis.Run({"ZCARD", indexes[0]}).integer == kCameras + kNvrs;
+    // The empty member is the index's fence.
+    return indexes.size() == 1 &&
+           platform.redis.Run({"ZLEXCOUNT", indexes[0], "(", "+"}).integer == kCameras + kNvrs;
   });
   Require(keys("Live:*") == MockNode::kLive, "Redis has {} live streams", keys("Live:*"));
   const int64_t immortals = platform.redis.Run({"EVAL", std::string(kCountImmortals), "0"}).integer;
