@@ -59,9 +59,10 @@ class Connection {
     if (!fIndex) return;
     const std::string_view reply = Read();
     tally.latencies.push_back(Now() - fBegan);
-    const bool right = reply.starts_with("HTTP/1.1 200 ") && requests.isRight(*fIndex, *BodyOf(reply));
-    Require(right, "request {} got a wrong answer, or none: {:.1000}", *fIndex, reply);
+    const size_t index = *fIndex;
     fIndex.reset();
+    const bool right = reply.starts_with("HTTP/1.1 200 ") && requests.isRight(index, *BodyOf(reply));
+    Require(right, "request {} got a wrong answer, or none: {:.1000}", index, reply);
   }
 
  private:
