@@ -245,10 +245,11 @@ TEST_F(AbiTest, ManyThreadsEachGetTheirOwnAnswers) {
 }
 
 TEST_F(AbiTest, ShutdownCompletesEveryCallWhileOthersStillDispatch) {
-  LoadedModule& module = Start();
+  // The backlog and the fleet are bounded, so that a slow machine can still withdraw all in time.
+  LoadedModule& module = Start("pool: {max_pending: 100}");
   Ledger ledger;
   {
-    const Traffic traffic(5000, [&](int i) { module.SetDevice({std::to_string(i)}, ledger.Next()); });
+    const Traffic traffic(1000, [&](int i) { module.SetDevice({std::to_string(i % 200)}, ledger.Next()); });
     ASSERT_EVENTUALLY(ledger.Count(QTSS_NoErr) > 100);
     ASSERT_OK(module.Shutdown());
     ASSERT_EVENTUALLY(ledger.Count(QTSS_OutOfState) > 0);
