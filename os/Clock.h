@@ -18,6 +18,8 @@ inline int64_t WallMicroseconds() {
       .count();
 }
 
+inline int64_t WallMilliseconds() { return WallMicroseconds() / 1000; }
+
 // Rounded up, and at least 1: fit for a task's timer and for a TTL.
 inline int64_t MillisecondsUntil(TimePoint when, TimePoint now = Now()) {
   return when > now ? std::chrono::ceil<Milliseconds>(when - now).count() : 1;

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 
 #include "os/Text.h"
 
@@ -48,15 +49,24 @@ Result<std::string> ReadFile(const std::string& path, size_t maxBytes) {
   return Status(Status::kTooLarge, fmt::format("{} is larger than the limit of {} bytes", path, maxBytes));
 }
 
-Status WriteFileAtomically(const std::string& path, std::string_view content) {
+Status WriteFileAtomically(const std::string& path, std::string_view content, Durability durability) {
   std::string draft = path + ".XXXXXX";
   const FileDescriptor file(mkostemp(draft.data(), O_CLOEXEC));
   if (!file.IsOpen()) return LastError("write", path);
-  if (WriteAll(file, content) && fsync(file.Get()) == 0 && rename(draft.c_str(), path.c_str()) == 0)
+  if (WriteAll(file, content) && (durability == Durability::kFleeting || fsync(file.Get()) == 0) &&
+      rename(draft.c_str(), path.c_str()) == 0)
     return {};
   Status failure = LastError("write", path);
   unlink(draft.c_str());
   return failure;
+}
+
+Status MakePrivateFolder(const std::string& path) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
+  if (!error) return {};
+  return {Status::kFailed, fmt::format("cannot make the folder {}: {}", path, error.message())};
 }
 
 Result<FileDescriptor> LockFile(const std::string& path) {

@@ -5,6 +5,7 @@
 
 namespace easy {
 
+// In the order of the ABI's Easy_Log* levels.
 enum class LogLevel { kDebug, kInfo, kWarning, kError };
 
 // Takes one line, which must hold no secret.

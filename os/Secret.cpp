@@ -41,8 +41,14 @@ std::string DeriveSecret(std::string_view secret, std::string_view purpose) {
   return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + 16, ""));
 }
 
+std::string_view BearerOf(std::string_view header) {
+  if (!EqualsIgnoringCase(TakeUntil(header, ' '), "Bearer")) return {};
+  return header.substr(std::min(header.find_first_not_of(' '), header.size()));
+}
+
 bool IsSecret(std::string_view offered, std::string_view secret) {
-  return offered.size() == secret.size() && CRYPTO_memcmp(offered.data(), secret.data(), secret.size()) == 0;
+  return !secret.empty() && offered.size() == secret.size() &&
+         CRYPTO_memcmp(offered.data(), secret.data(), secret.size()) == 0;
 }
 
 }  // namespace easy

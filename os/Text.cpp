@@ -34,6 +34,12 @@ bool EqualsIgnoringCase(std::string_view first, std::string_view second) {
   return std::ranges::equal(first, second, {}, kUpper, kUpper);
 }
 
+bool ContainsIgnoringCase(std::string_view text, std::string_view part) {
+  const auto isSame = [](char left, char right) { return kUpper(left) == kUpper(right); };
+  return part.empty() ||
+         std::search(text.begin(), text.end(), part.begin(), part.end(), isSame) != text.end();
+}
+
 bool IsUtf8(std::string_view text) {
   // Most text is ASCII, which this finds several times as fast.
   unsigned bits = 0;

@@ -17,9 +17,10 @@ inline std::string_view TakeUntil(std::string_view& rest, char mark) {
   return taken;
 }
 
-// These two know only ASCII's letters, whatever the host's locale.
+// These know only ASCII's letters, whatever the host's locale.
 std::string ToUpper(std::string_view text);
 bool EqualsIgnoringCase(std::string_view first, std::string_view second);
+bool ContainsIgnoringCase(std::string_view text, std::string_view part);
 
 bool IsUtf8(std::string_view text);
 // With U+FFFD in place of what is not.

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "os/Text.h"
+
 namespace easy {
 namespace {
 
@@ -39,6 +41,25 @@ std::string UrlDecode(std::string_view text, bool plusIsSpace) {
 
 std::string UrlEncode(std::string_view text) {
   return CText(evhttp_uriencode(text.data(), static_cast<ev_ssize_t>(text.size()), 0), std::free).get();
+}
+
+// libevent's own query parser cuts a value short at %00, and refuses a name with no value.
+NamedTexts ParseQuery(std::string_view query) {
+  NamedTexts pairs;
+  while (!query.empty()) {
+    std::string_view pair = TakeUntil(query, '&');
+    if (pair.empty()) continue;
+    const std::string_view name = TakeUntil(pair, '=');
+    pairs.emplace_back(UrlDecode(name, true), UrlDecode(pair, true));
+  }
+  return pairs;
+}
+
+std::string QueryValue(std::string_view query, std::string_view name) {
+  for (auto& [key, value] : ParseQuery(query)) {
+    if (key == name) return std::move(value);
+  }
+  return "";
 }
 
 }  // namespace easy

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace easy {
 
@@ -23,5 +25,12 @@ struct Url {
 
 std::string UrlDecode(std::string_view text, bool plusIsSpace);
 std::string UrlEncode(std::string_view text);
+
+using NamedTexts = std::vector<std::pair<std::string, std::string>>;
+
+// "a=1&b=x%20y", decoded. A name with no = has an empty value.
+NamedTexts ParseQuery(std::string_view query);
+// Of the first with that name; empty if there is none.
+std::string QueryValue(std::string_view query, std::string_view name);
 
 }  // namespace easy

@@ -114,7 +114,7 @@ int Serve(Module& module, const Settings& settings) {
   const Result<ModulePrefs> prefs = module.CheckPrefs(settings);
   const Status status = prefs.Ok() ? Server(settings, module).Serve(*prefs) : prefs.GetStatus();
   if (status.Ok() || !settings.log.isJson) return Finish(status);
-  LogLine(Level::kError, status.Message());
+  LogLine(LogLevel::kError, status.Message());
   return ExitStatusOf(status);
 }
 

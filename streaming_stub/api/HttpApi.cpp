@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 
 #include "EasyViews.h"
+#include "os/Secret.h"
 #include "streaming_stub/api/Failure.h"
 #include "streaming_stub/api/Metrics.h"
 #include "streaming_stub/api/OpenApi.h"
 #include "streaming_stub/api/RoleJson.h"
-#include "streaming_stub/host/StateFolder.h"
 #include "streaming_stub/site_page/SitePage.h"
 
 namespace easy::stub {
@@ -73,9 +73,8 @@ void RefuseMethod(evhttp_request* request, const char* allowed) {
 }
 
 Result<Json> ReadInput(evhttp_request* request, const Easy_Shape& shape) {
-  const std::string_view query = OrEmpty(evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request)));
-  evbuffer* body = evhttp_request_get_input_buffer(request);
-  const size_t size = evbuffer_get_length(body);
+  const std::string_view query = HttpApi::QueryOf(request);
+  const size_t size = evbuffer_get_length(evhttp_request_get_input_buffer(request));
   if (IsGet(request) ? size > 0 : !query.empty()) {
     return Status(Status::kInvalid, "a GET takes its fields in the query, and a POST as JSON in the body");
   }
@@ -84,19 +83,19 @@ Result<Json> ReadInput(evhttp_request* request, const Easy_Shape& shape) {
     return Status(Status::kTooLarge,
                   fmt::format("the body has {} bytes; the limit is {}", size, kMaxBodyBytes));
   }
-  return ParseJson({reinterpret_cast<const char*>(evbuffer_pullup(body, -1)), size});
+  return ParseJson(HttpApi::BodyOf(request));
 }
 
 }  // namespace
 
 HttpApi::HttpApi(EventThread& thread, const Module& module, const Throttle& throttle, Listener listener,
                  std::string token)
-    : fThread(thread),
-      fModule(module),
+    : fModule(module),
       fThrottle(throttle),
       fToken(std::move(token)),
       fOpenApi(DescribeApi(module)),
-      fHttp(evhttp_new(thread.Base()), evhttp_free) {
+      fHttp(evhttp_new(thread.Base()), evhttp_free),
+      fMailbox(thread) {
   evhttp* http = fHttp.get();
   evhttp_set_max_body_size(http, kMaxBufferedBytes);
   evhttp_set_max_headers_size(http, kMaxHeaderBytes);
@@ -138,17 +137,26 @@ std::string_view HttpApi::ClientOf(evhttp_request* request) {
   return OrEmpty(address);
 }
 
+std::string_view HttpApi::QueryOf(evhttp_request* request) {
+  return OrEmpty(evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request)));
+}
+
+std::string_view HttpApi::BodyOf(evhttp_request* request) {
+  evbuffer* body = evhttp_request_get_input_buffer(request);
+  return {reinterpret_cast<const char*>(evbuffer_pullup(body, -1)), evbuffer_get_length(body)};
+}
+
+std::string_view HttpApi::CredentialOf(evhttp_request* request) {
+  return BearerOf(OrEmpty(evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization")));
+}
+
 void HttpApi::Route(evhttp_request* request) {
   const std::string_view path = OrEmpty(evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request)));
   for (const auto& [prefix, serve] : fOpenPaths) {
     if (prefix == "/" ? path == prefix : path.starts_with(prefix)) return serve(request);
   }
   const bool isProbe = path == "/healthz" || path == "/readyz";
-  if (!isProbe &&
-      !IsBearer(OrEmpty(evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization")),
-                fToken)) {
-    return TurnAway(request);
-  }
+  if (!isProbe && !IsSecret(CredentialOf(request), fToken)) return TurnAway(request);
   if (path.starts_with(kRolePrefix)) {
     const Result<const Easy_RoleInfo*> role = fModule.FindRole(path.substr(kRolePrefix.size()));
     return role.Ok() ? CallRole(request, **role)
@@ -214,7 +222,7 @@ void HttpApi::IssueToken(evhttp_request* request, const Easy_RoleInfo& role, con
 
 void HttpApi::ServeSitePage(evhttp_request* request, std::string site) {
   if (!IsGet(request)) return RefuseMethod(request, "GET");
-  const std::string_view query = OrEmpty(evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request)));
+  const std::string_view query = QueryOf(request);
   const bool refresh = query == "refresh=true";
   if (!refresh && !query.empty() && query != "refresh=false") {
     return Send(request, Refusal(kBadInput, "the only query that this path takes is refresh=true"));
@@ -252,10 +260,7 @@ void HttpApi::Dispatch(evhttp_request* request, std::string_view client, const E
 
 // What the module answered from memory is still on this thread, and goes out with no hop.
 void HttpApi::SendFromAnyThread(evhttp_request* request, Reply reply) {
-  if (fThread.IsCurrent()) return Send(request, reply);
-  fThread.Post([http = std::weak_ptr(fHttp), request, reply = std::move(reply)] {
-    if (!http.expired()) Send(request, reply);
-  });
+  fMailbox.Deliver([request, reply = std::move(reply)] { Send(request, reply); });
 }
 
 }  // namespace easy::stub

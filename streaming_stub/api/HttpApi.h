@@ -8,6 +8,7 @@
 #include "streaming_stub/api/Throttle.h"
 #include "streaming_stub/host/Listener.h"
 #include "streaming_stub/host/Module.h"
+#include "task/Mailbox.h"
 
 struct evhttp;
 struct evhttp_request;
@@ -49,6 +50,10 @@ class HttpApi {
                 const Json* fixed = nullptr);
   // The sender's address. Ask before anything is awaited, as the connection may go.
   static std::string_view ClientOf(evhttp_request* request);
+  // These are empty where the request has none.
+  static std::string_view QueryOf(evhttp_request* request);
+  static std::string_view BodyOf(evhttp_request* request);
+  static std::string_view CredentialOf(evhttp_request* request);
 
  private:
   void Route(evhttp_request* request);
@@ -58,14 +63,14 @@ class HttpApi {
   void Dispatch(evhttp_request* request, std::string_view client, const Easy_RoleInfo& role,
                 const void* params, QTSS_Role flags = 0);
 
-  EventThread& fThread;
   const Module& fModule;
   const Throttle& fThrottle;
   std::string fToken;
   SitePageSettings fSitePage;
   std::string fOpenApi;
   std::vector<std::pair<std::string, std::function<void(evhttp_request*)>>> fOpenPaths;
-  std::shared_ptr<evhttp> fHttp;  // replies on their way here hold it weakly
+  std::unique_ptr<evhttp, void (*)(evhttp*)> fHttp;
+  Mailbox fMailbox;
 };
 
 }  // namespace easy::stub

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "EasyPlugin.h"
+#include "os/Url.h"
 #include "streaming_stub/api/Json.h"
-#include "streaming_stub/api/Url.h"
 
 namespace easy::stub {
 

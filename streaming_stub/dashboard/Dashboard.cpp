@@ -11,14 +11,13 @@
 #include "DashboardFiles.h"
 #include "os/Secret.h"
 #include "os/Text.h"
-#include "streaming_stub/api/Url.h"
+#include "os/Url.h"
 
 namespace easy::stub {
 namespace {
 
 constexpr std::string_view kPrefix = "/dashboard/";
 constexpr std::string_view kCallPrefix = "call/";
-constexpr std::string_view kScheme = "Bearer ";
 
 constexpr auto kRoles = std::to_array<std::string_view>(
     {"GetStatus", "GetMetrics", "ListControlNodes", "ListDevices", "GetDevice", "ListMediaNodes",
@@ -42,12 +41,6 @@ std::string TypeOf(std::string_view file) {
 
 std::chrono::sys_seconds WallNow() {
   return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-}
-
-std::string_view CredentialOf(evhttp_request* request) {
-  const char* header = evhttp_find_header(evhttp_request_get_input_headers(request), "Authorization");
-  const std::string_view value = header != nullptr ? header : "";
-  return value.starts_with(kScheme) ? value.substr(kScheme.size()) : "";
 }
 
 // systemd names the stream that it has connected to the journal.
@@ -89,7 +82,7 @@ void Dashboard::Route(evhttp_request* request) {
     if (!HttpApi::TakesMethod(request, "GET")) return;
     return HttpApi::Send(request, {HTTP_OK, std::string(file->text), "Content-Type", TypeOf(name)});
   }
-  const std::string_view credential = CredentialOf(request);
+  const std::string_view credential = HttpApi::CredentialOf(request);
   if (name == "session") return StartSession(request, credential);
   if (!IsSessionKey(credential, fApi.Token(), WallNow())) return fApi.TurnAway(request);
   if (name.starts_with(kCallPrefix)) return CallRole(request, name.substr(kCallPrefix.size()));
@@ -119,8 +112,7 @@ void Dashboard::CallRole(evhttp_request* request, std::string_view name) {
 // A channel without a picture is nothing unusual, so that is 204 and not an error.
 void Dashboard::SendSnapshot(evhttp_request* request) {
   if (!HttpApi::TakesMethod(request, "GET")) return;
-  const char* query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
-  const NamedTexts fields = ParseQuery(query != nullptr ? query : "");
+  const NamedTexts fields = ParseQuery(HttpApi::QueryOf(request));
   const bool isNamed = fields.size() == 2 && fields[0].first == "serial" && fields[1].first == "channel";
   const std::optional<int64_t> channel = isNamed ? ParseInteger(fields[1].second) : std::nullopt;
   if (!channel) {

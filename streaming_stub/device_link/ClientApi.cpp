@@ -2,7 +2,7 @@
 
 #include "os/Secret.h"
 #include "os/Text.h"
-#include "streaming_stub/api/Url.h"
+#include "os/Url.h"
 #include "streaming_stub/device_link/ClientCalls.h"
 #include "streaming_stub/device_link/DeviceLink.h"
 #include "streaming_stub/host/StateFolder.h"
@@ -102,9 +102,9 @@ Json ArgumentsOf(const Frame& frame) {
 // The token may be in the query because an <img> cannot send a header.
 bool IsAdmitted(const Connection& connection, const Frame& frame) {
   const DeviceLink& link = connection.Link();
-  return !connection.device &&
-         (link.Rules().Trusts(connection.Peer()) || IsBearer(frame.authorization, link.ApiToken()) ||
-          IsSecret(Scalar(ArgumentsOf(frame), "Token"), link.ApiToken()));
+  return !connection.device && (link.Rules().Trusts(connection.Peer()) ||
+                                IsSecret(BearerOf(frame.authorization), link.ApiToken()) ||
+                                IsSecret(Scalar(ArgumentsOf(frame), "Token"), link.ApiToken()));
 }
 
 void TurnAway(const Exchange& exchange) {

@@ -2,7 +2,7 @@
 #include <sys/utsname.h>
 
 #include "os/Text.h"
-#include "streaming_stub/api/Url.h"
+#include "os/Url.h"
 #include "streaming_stub/device_link/ClientCalls.h"
 #include "streaming_stub/device_link/DeviceLink.h"
 #include "streaming_stub/device_link/DeviceSession.h"
@@ -19,12 +19,12 @@ Json BySerial(const std::string& serial) {
   return params;
 }
 
-// A snapshot is kept by the node that its device is connected to. Empty if that node has just gone.
-std::string NodeUrl(const RoleAnswer& node) {
-  if (node.error != QTSS_NoErr) return {};
-  return "http://" + Endpoint{Scalar(node.result, "ip"), node.result.value<uint16_t>("port", 0)}.ToString();
+// A snapshot is kept by the node that its device is connected to.
+std::string NodeUrl(const Json& node) {
+  return "http://" + Endpoint{Scalar(node, "ip"), node.value<uint16_t>("port", 0)}.ToString();
 }
 
+// Empty if the node is not known.
 std::string SnapUrl(const std::string& nodeUrl, const std::string& serial, std::string_view channel) {
   if (nodeUrl.empty()) return {};
   return fmt::format("{0}{1}{2}/{2}_{3}{4}", nodeUrl, kSnapshotPrefix, UrlEncode(serial), channel,
@@ -43,36 +43,31 @@ class Listing : public std::enable_shared_from_this<Listing> {
   explicit Listing(const Json& arguments)
       : fAppTypes(Scalar(arguments, "AppType")), fTerminalTypes(Scalar(arguments, "TerminalType")) {}
 
-  void Fetch(const Exchange& exchange) {
-    Json params;
-    params["cursor"] = fCursor;
-    params["limit"] = kPageSize;
-    exchange.Call("ListDevices", params,
-                  [self = shared_from_this()](const Exchange& resumed, RoleAnswer& page) {
-                    if (page.error != QTSS_NoErr) return resumed.Fail(page);
-                    self->fCursor = Scalar(page.result, "next_cursor");
-                    self->fPage = std::move(page.result["devices"]);
-                    self->TakePage(resumed, 0);
+  void Start(const Exchange& exchange) {
+    exchange.Call("ListControlNodes", Json::object(),
+                  [self = shared_from_this()](const Exchange& resumed, RoleAnswer& list) {
+                    if (list.error != QTSS_NoErr) return resumed.Fail(list);
+                    for (const Json& node : list.result["nodes"])
+                      self->fNodeUrls[Scalar(node, "node")] = NodeUrl(node);
+                    self->Fetch(resumed, "");
                   });
   }
 
  private:
-  void TakePage(const Exchange& exchange, size_t from) {
-    for (size_t i = from; i < fPage.size(); ++i) {
-      const std::string node = Scalar(fPage[i], "node");
-      if (!fNodeUrls.contains(node)) {
-        return exchange.Call(
-            "GetAssociatedCMS", BySerial(Scalar(fPage[i], "serial")),
-            [self = shared_from_this(), node, i](const Exchange& resumed, RoleAnswer& answer) {
-              // A device that has just left says nothing of where its node is.
-              const bool left = answer.error == QTSS_ValueNotFound;
-              if (!left) self->fNodeUrls[node] = NodeUrl(answer);
-              self->TakePage(resumed, left ? i + 1 : i);
-            });
-      }
-      Take(fPage[i], fNodeUrls[node]);
-    }
-    if (!fCursor.empty()) return Fetch(exchange);
+  void Fetch(const Exchange& exchange, const std::string& cursor) {
+    Json params;
+    params["cursor"] = cursor;
+    params["limit"] = kPageSize;
+    exchange.Call("ListDevices", params,
+                  [self = shared_from_this()](const Exchange& resumed, RoleAnswer& page) {
+                    page.error == QTSS_NoErr ? self->TakePage(resumed, page.result) : resumed.Fail(page);
+                  });
+  }
+
+  void TakePage(const Exchange& exchange, const Json& page) {
+    for (const Json& device : page.at("devices")) Take(device, fNodeUrls[Scalar(device, "node")]);
+    if (const std::string cursor = Scalar(page, "next_cursor"); !cursor.empty())
+      return Fetch(exchange, cursor);
     Json body;
     body["DeviceCount"] = std::to_string(fDevices.size());
     if (!fDevices.empty()) body["Devices"] = std::move(fDevices);
@@ -94,8 +89,6 @@ class Listing : public std::enable_shared_from_this<Listing> {
 
   const std::string fAppTypes;
   const std::string fTerminalTypes;
-  std::string fCursor;
-  Json fPage;
   std::unordered_map<std::string, std::string> fNodeUrls;
   Json fDevices;
 };
@@ -129,7 +122,7 @@ void SendUploadResult(const Exchange& exchange, ErrorNum error, std::string_view
 }  // namespace
 
 void GetDeviceList(const Exchange& exchange, const Json& arguments) {
-  std::make_shared<Listing>(arguments)->Fetch(exchange);
+  std::make_shared<Listing>(arguments)->Start(exchange);
 }
 
 void GetDeviceInfo(const Exchange& exchange, const Json& arguments) {
@@ -139,8 +132,8 @@ void GetDeviceInfo(const Exchange& exchange, const Json& arguments) {
     resumed.Call("GetAssociatedCMS", params,
                  [device = std::move(found.result)](const Exchange& last, RoleAnswer& node) {
                    // One without a session is an old EasyCMS's, which serves no snapshots.
-                   const bool isOurs = !Scalar(device, "session").empty();
-                   last.Succeed(DescribeDevice(device, isOurs ? NodeUrl(node) : "", !last.IsRest()));
+                   const bool isOurs = node.error == QTSS_NoErr && !Scalar(device, "session").empty();
+                   last.Succeed(DescribeDevice(device, isOurs ? NodeUrl(node.result) : "", !last.IsRest()));
                  });
   });
 }
@@ -181,17 +174,18 @@ void UploadSnapshot(const Exchange& exchange, std::string_view body, bool isAdmi
   const Result<Json> upload = ParseJson(body, JsonRules::kLenient);
   if (!upload.Ok()) return SendUploadResult(exchange, ErrorNum::kBadRequest, upload.GetStatus().Message());
   const std::string serial = Scalar(*upload, "serial");
-  const std::optional<int64_t> channel = ParseInteger(Scalar(*upload, "channel"));
   const DeviceSession* device = exchange.Link().FindDevice(serial);
   if (sender != nullptr && sender != device)
     return SendUploadResult(exchange, ErrorNum::kForbidden, "a device can speak only for itself");
-  if (device == nullptr || !device->TakesSnapshotsOf(channel.value_or(1))) {
+  const std::optional<int64_t> channel =
+      device != nullptr ? device->SnapshotChannel(Scalar(*upload, "channel")) : std::nullopt;
+  if (!channel) {
     return SendUploadResult(exchange, ErrorNum::kNotFound, "no such device and channel on this node");
   }
   std::string data = Scalar(*upload, "data");
   data.erase(0, data.find(',') + 1);
   exchange.Link().Snapshots().Save(
-      serial, channel.value_or(1), std::move(data), [exchange](const Result<std::string>& saved) {
+      serial, *channel, std::move(data), [exchange](const Result<std::string>& saved) {
         exchange.Resume([status = saved.GetStatus()](const Exchange& resumed) {
           SendUploadResult(resumed, status.Ok() ? ErrorNum::kOk : ErrorNumOf(status),
                            status.Ok() ? "OK" : status.Message());

@@ -75,16 +75,18 @@ void CommandRelay::Send(const Command& command) {
   while (!fAwaited.empty() && Now() - fAwaited.front().sentAt > kAwaitedFor) fAwaited.pop_front();
   if (fAwaited.size() == kMaxAwaited)
     return Answer(command.id, Easy_DeviceRefused, "the device is not answering its commands");
+  // An order to stop counts at the media nodes, whether or not the device hears it.
+  if (command.kind == Easy_StopCommand) AllowPush(command);
+  if (!fConnection.MayPush())
+    return Answer(command.id, Easy_DeviceRefused, "the device is not reading what it is sent");
   if (command.talk != Command::Talk::kNone && !AdmitsTalk(command)) return;
-  if (command.kind == Easy_PushCommand || command.kind == Easy_StopCommand) AllowPush(command);
+  if (command.kind == Easy_PushCommand) AllowPush(command);
   Awaited awaited{command.id, RandomHex(16), std::to_string(++fSent), command.talk == Command::Talk::kStart};
   Message message = Message::Request(command.type, awaited.cseq, command.body);
   message.body["From"] = awaited.route;
   message.body["To"] = fConnection.Id();
   message.body["Via"] = fConnection.Link().NodeId();
-  if (!fConnection.Push(std::move(message).Encode(kRequestLine))) {
-    return Answer(command.id, Easy_DeviceRefused, "the device is not reading what it is sent");
-  }
+  fConnection.Push(std::move(message).Encode(kRequestLine));
   // A round trip to the device for each packet of sound would fall behind the speaker.
   if (command.talk == Command::Talk::kData) return Answer(command.id, QTSS_NoErr);
   fAwaited.push_back(std::move(awaited));

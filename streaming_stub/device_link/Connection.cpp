@@ -51,11 +51,11 @@ void Connection::Answer(std::string_view bytes, Then then) {
   if (!fRunning) Signal(kUpdateEvent);
 }
 
-bool Connection::Push(std::string_view bytes) {
-  if (fClosing || fSocket.Unsent() > kMaxUnsentBytes) return false;
+bool Connection::MayPush() const { return !fClosing && fSocket.Unsent() <= kMaxUnsentBytes; }
+
+void Connection::Push(std::string_view bytes) {
   fSocket.Output() += bytes;
   Signal(kUpdateEvent);
-  return true;
 }
 
 int64_t Connection::Run() {

@@ -30,8 +30,10 @@ class Connection final : public Task {
 
   // Ends the frame in hand, which must be done exactly once. `bytes` may be empty.
   void Answer(std::string_view bytes, Then then);
-  // Sends something unasked. False if the peer is not reading, or is leaving.
-  bool Push(std::string_view bytes);
+  // False if the peer is not reading, or is leaving.
+  bool MayPush() const;
+  // Sends something unasked, if so.
+  void Push(std::string_view bytes);
 
   std::unique_ptr<DeviceSession> device;                 // once it has begun to register
   std::map<std::string, std::function<void()>> hangUps;  // by serial: ends its talkback when it closes

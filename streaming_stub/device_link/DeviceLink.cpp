@@ -10,7 +10,6 @@ namespace easy::stub {
 namespace {
 
 constexpr size_t kMaxHeldInput = size_t{256} << 20;
-constexpr auto kComplaintGap = std::chrono::seconds(10);
 
 void Accept(evconnlistener* /*listener*/, int descriptor, sockaddr* peer, int /*size*/, void* link) {
   new Connection(*static_cast<DeviceLink*>(link), FileDescriptor(descriptor), IpAddress::Of(*peer));
@@ -24,8 +23,7 @@ DeviceLink::DeviceLink(EventThread& thread, const Module& module, const Throttle
       fModule(module),
       fThrottle(throttle),
       fListener(std::move(listener)),
-      fSnapshots(snapshotFolder),
-      fHandle(this, [](DeviceLink*) {}) {}
+      fSnapshots(snapshotFolder) {}
 
 DeviceLink::~DeviceLink() {
   while (const Connection* connection = fConnections.GetHead()) delete connection;
@@ -39,7 +37,8 @@ void DeviceLink::Configure(LinkRules rules, std::string apiToken) {
 void DeviceLink::Start() {
   fModule.Dispatch(Easy_RedisGetStatus_Role, nullptr, [this](const Easy_Outcome& outcome) {
     if (outcome.error != QTSS_NoErr) return;
-    Post([this, node = std::string(View(ResultOf<Easy_Status_Result>(outcome).node))] { fNodeId = node; });
+    fMailbox.Post(
+        [this, node = std::string(View(ResultOf<Easy_Status_Result>(outcome).node))] { fNodeId = node; });
   });
   evconnlistener_set_cb(fListener.socket.get(), Accept, this);
 }
@@ -47,11 +46,11 @@ void DeviceLink::Start() {
 void DeviceLink::OnNotice(QTSS_Role notice, const void* params) {
   if (notice == Easy_SessionSuperseded_Notice) {
     const auto& old = *static_cast<const Easy_DeviceSession_Params*>(params);
-    Post([this, serial = std::string(View(old.serial)), session = std::string(View(old.session))] {
+    fMailbox.Post([this, serial = std::string(View(old.serial)), session = std::string(View(old.session))] {
       if (Connection* connection = Find(serial, session)) connection->Signal(Task::kKillEvent);
     });
   } else if (notice == Easy_DeviceCommand_Notice) {
-    Post([this, command = Command::From(*static_cast<const Easy_DeviceCommand*>(params))] {
+    fMailbox.Post([this, command = Command::From(*static_cast<const Easy_DeviceCommand*>(params))] {
       Connection* connection = Find(command.serial, command.session);
       if (connection != nullptr) return connection->device->Commands().Send(command);
       AnswerCommand(fModule, command.id, QTSS_ValueNotFound,
@@ -89,9 +88,8 @@ void DeviceLink::Release(const std::string& serial, const Connection& connection
 }
 
 void DeviceLink::Complain(const Connection& connection, std::string_view problem) {
-  if (Now() < fNextComplaint) return;
-  fNextComplaint = Now() + kComplaintGap;
-  Log(Level::kWarning, "device link, from {}: {}", connection.Peer().ToString(), problem);
+  if (fComplaints.IsDue())
+    Log(LogLevel::kWarning, "device link, from {}: {}", connection.Peer().ToString(), problem);
 }
 
 DeviceSession* DeviceLink::FindDevice(const std::string& serial) const {
@@ -102,12 +100,6 @@ DeviceSession* DeviceLink::FindDevice(const std::string& serial) const {
 Connection* DeviceLink::Find(const std::string& serial, std::string_view session) const {
   const auto held = fDevices.find(serial);
   return held != fDevices.end() && held->second->Id() == session ? held->second : nullptr;
-}
-
-void DeviceLink::Post(std::function<void()> work) {
-  fThread.Post([link = std::weak_ptr(fHandle), work = std::move(work)] {
-    if (!link.expired()) work();
-  });
 }
 
 }  // namespace easy::stub

@@ -8,6 +8,7 @@
 #include "streaming_stub/device_link/SnapshotStore.h"
 #include "streaming_stub/host/Listener.h"
 #include "streaming_stub/host/Module.h"
+#include "task/Mailbox.h"
 
 namespace easy::stub {
 
@@ -46,12 +47,10 @@ class DeviceLink {
   // For sessions. Holding a device closes its earlier connection.
   void Hold(const std::string& serial, Connection& connection);
   void Release(const std::string& serial, const Connection& connection);
-  // Logs at most one such line in ten seconds, as a fleet repeats its mistakes.
   void Complain(const Connection& connection, std::string_view problem);
 
  private:
   Connection* Find(const std::string& serial, std::string_view session) const;
-  void Post(std::function<void()> work);
 
   EventThread& fThread;
   const Module& fModule;
@@ -61,12 +60,12 @@ class DeviceLink {
   std::string fApiToken;
   std::string fNodeId;
   const TimePoint fStarted = Now();
-  TimePoint fNextComplaint;
+  Complaints fComplaints;
   size_t fHeldInput = 0;
   OSQueue<Connection> fConnections;
   std::unordered_map<std::string, Connection*> fDevices;
   SnapshotStore fSnapshots;
-  std::shared_ptr<DeviceLink> fHandle;  // owns nothing; work on its way here holds it weakly
+  Mailbox fMailbox{fThread};
 };
 
 }  // namespace easy::stub

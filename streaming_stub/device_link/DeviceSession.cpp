@@ -50,8 +50,10 @@ DeviceSession::~DeviceSession() {
   link.GetModule().Dispatch(Easy_RedisDelDevice_Role, &params);
 }
 
-bool DeviceSession::TakesSnapshotsOf(int64_t channel) const {
-  return (channel >= 0 && channel <= kUnlistedChannels) || fRegistration.HasChannel(channel);
+std::optional<int64_t> DeviceSession::SnapshotChannel(std::string_view given) const {
+  const int64_t channel = given.empty() ? 1 : ParseInteger(given).value_or(-1);
+  if ((channel >= 0 && channel <= kUnlistedChannels) || fRegistration.HasChannel(channel)) return channel;
+  return std::nullopt;
 }
 
 void DeviceSession::Register(const Exchange& exchange, const Message& message) {
@@ -103,18 +105,15 @@ void DeviceSession::Registered(const Exchange& exchange, QTSS_Error error, const
 
 void DeviceSession::PostSnapshot(const Exchange& exchange, const Message& message) {
   KeepOnline();
-  const std::string given = Scalar(message.body, "Channel");
-  const int64_t channel = given.empty() ? 1 : ParseInteger(given).value_or(-1);
-  if (!TakesSnapshotsOf(channel)) {
-    return exchange.Fail(ErrorNum::kBadRequest, "the device has registered no such Channel");
-  }
+  const std::optional<int64_t> channel = SnapshotChannel(Scalar(message.body, "Channel"));
+  if (!channel) return exchange.Fail(ErrorNum::kBadRequest, "the device has registered no such Channel");
   Json body;
   body["Serial"] = fRegistration.Serial();
-  body["Channel"] = std::to_string(channel);
+  body["Channel"] = std::to_string(*channel);
   // A raw key frame, which no browser could show.
   if (Scalar(message.body, "Type") == "IDR") return exchange.Succeed(std::move(body));
   fConnection.Link().Snapshots().Save(
-      fRegistration.Serial(), channel, Scalar(message.body, "Image"),
+      fRegistration.Serial(), *channel, Scalar(message.body, "Image"),
       [exchange, body](const Result<std::string>& saved) {
         exchange.Resume([body, status = saved.GetStatus()](const Exchange& resumed) {
           status.Ok() ? resumed.Succeed(body) : resumed.Fail(ErrorNumOf(status), status.Message());

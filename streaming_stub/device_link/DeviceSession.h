@@ -17,7 +17,8 @@ class DeviceSession {
 
   CommandRelay& Commands() { return fCommands; }
   // Not of any number, or one device could fill the disk.
-  bool TakesSnapshotsOf(int64_t channel) const;
+  // The channel that a snapshot names, which is 1 if it names none. Nothing if the device has no such.
+  std::optional<int64_t> SnapshotChannel(std::string_view given) const;
 
  private:
   static void Register(const Exchange& exchange, const Message& message);

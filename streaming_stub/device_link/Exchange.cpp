@@ -72,10 +72,10 @@ void Exchange::Continue(const Continuation& next) const {
 
 void Exchange::Call(std::string_view role, const Json& params,
                     std::function<void(const Exchange&, RoleAnswer&)> next) const {
-  const auto resume = [exchange = *this, next = std::move(next)](RoleAnswer answer) {
+  auto resume = [exchange = *this, next = std::move(next)](RoleAnswer answer) {
     exchange.Continue([&](const Exchange& resumed) { next(resumed, answer); });
   };
-  CallRole(Link().GetModule(), role, params, resume, &fThread);
+  CallRole(Link().GetModule(), role, params, std::move(resume), &fThread);
 }
 
 void Exchange::Succeed(Json body) const { Send(ErrorNum::kOk, {}, std::move(body), kOkLine, false); }
@@ -89,7 +89,7 @@ void Exchange::Fail(const RoleAnswer& answer, Json body) const {
 }
 
 void Exchange::Reject(ErrorNum error, std::string_view detail, int httpStatus) const {
-  Log(Level::kDebug, "refused {}: {}", Sender().Peer().ToString(), detail);
+  Log(LogLevel::kDebug, "refused {}: {}", Sender().Peer().ToString(), detail);
   Send(error, detail, nullptr, StatusLine(httpStatus), true);
 }
 

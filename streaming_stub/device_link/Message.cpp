@@ -1,7 +1,6 @@
 #include "streaming_stub/device_link/Message.h"
 
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
 #include "streaming_stub/device_link/TextRepair.h"
 
@@ -29,11 +28,6 @@ Json TakeObject(Json& parent, std::string_view key) {
   const auto child = parent.find(key);
   return child != parent.end() && child->is_object() ? std::move(*child) : Json();
 }
-
-const unsigned char* Bytes(std::string_view text) {
-  return reinterpret_cast<const unsigned char*>(text.data());
-}
-unsigned char* WritableBytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
 
 }  // namespace
 
@@ -86,30 +80,6 @@ std::string EncodeFrame(std::string_view startLine, std::string_view headers, st
                         std::string_view body) {
   return fmt::format("{}\r\n{}Content-Type: {}\r\nContent-Length: {}\r\n\r\n{}", startLine, headers,
                      contentType, body.size(), body);
-}
-
-Result<std::string> DecodeBase64(std::string_view text) {
-  const std::unique_ptr<EVP_ENCODE_CTX, void (*)(EVP_ENCODE_CTX*)> decoder(EVP_ENCODE_CTX_new(),
-                                                                           EVP_ENCODE_CTX_free);
-  EVP_DecodeInit(decoder.get());
-  std::string bytes(text.size(), '\0');
-  int size = 0;
-  int tail = 0;
-  // OpenSSL takes a dash for the end of a PEM block, and would drop the rest without a word.
-  if (text.find('-') != std::string_view::npos ||
-      EVP_DecodeUpdate(decoder.get(), WritableBytes(bytes), &size, Bytes(text),
-                       static_cast<int>(text.size())) < 0 ||
-      EVP_DecodeFinal(decoder.get(), WritableBytes(bytes) + size, &tail) < 0) {
-    return Status(Status::kInvalid, "the image is not base64");
-  }
-  bytes.resize(size + tail);
-  return bytes;
-}
-
-std::string EncodeBase64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4 + 1, '\0');
-  text.resize(EVP_EncodeBlock(WritableBytes(text), Bytes(bytes), static_cast<int>(bytes.size())));
-  return text;
 }
 
 }  // namespace easy::stub

@@ -51,7 +51,4 @@ std::string Scalar(const Json& object, std::string_view key);
 std::string EncodeFrame(std::string_view startLine, std::string_view headers, std::string_view contentType,
                         std::string_view body);
 
-Result<std::string> DecodeBase64(std::string_view text);
-std::string EncodeBase64(std::string_view bytes);
-
 }  // namespace easy::stub

@@ -5,8 +5,8 @@
 
 #include <filesystem>
 
-#include "streaming_stub/device_link/Message.h"
-#include "streaming_stub/host/StateFolder.h"
+#include "os/Base64.h"
+#include "streaming_stub/host/Log.h"
 
 namespace easy::stub {
 namespace {
@@ -52,17 +52,17 @@ std::string SnapshotStore::PathOf(std::string_view serial, int64_t channel) cons
 }
 
 Status SnapshotStore::Write(const std::string& path, std::string_view base64) const {
-  const Result<std::string> picture = DecodeBase64(base64);
-  if (!picture.Ok()) return picture.GetStatus();
+  const std::optional<std::string> picture = DecodeBase64(base64);
+  if (!picture) return {Status::kInvalid, "the image is not base64"};
   if (picture->empty()) return {Status::kInvalid, "the image is empty"};
   if (picture->size() > kMaxSnapshotBytes) {
     return {Status::kTooLarge,
             fmt::format("the image is larger than the limit of {} bytes", kMaxSnapshotBytes)};
   }
   Status written = MakePrivateFolder(fFolder);
-  if (written.Ok()) written = WriteFileAtomically(path, *picture);
+  if (written.Ok()) written = WriteFileAtomically(path, *picture, Durability::kFleeting);
   if (written.Ok()) return {};
-  LogLine(Level::kWarning, written.Message());
+  LogLine(LogLevel::kWarning, written.Message());
   return {Status::kFailed, "the server cannot store the image"};
 }
 

@@ -17,7 +17,7 @@ constexpr int kBacklog = 65535;  // the kernel lowers it to net.core.somaxconn
 constexpr timeval kPause{1, 0};
 
 void Pause(evconnlistener* listener, void* /*context*/) {
-  Log(Level::kWarning, "cannot accept connections: {}; raise the limit on open files (ulimit -n)",
+  Log(LogLevel::kWarning, "cannot accept connections: {}; raise the limit on open files (ulimit -n)",
       ErrnoText(errno));
   evconnlistener_disable(listener);
   const auto resume = [](int, short, void* paused) {

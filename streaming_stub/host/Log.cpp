@@ -13,7 +13,7 @@
 namespace easy::stub {
 namespace {
 
-spdlog::level::level_enum ToSpdlog(Level level) {
+spdlog::level::level_enum ToSpdlog(LogLevel level) {
   constexpr std::array kLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                spdlog::level::err};
   return kLevels[std::min(static_cast<size_t>(level), kLevels.size() - 1)];
@@ -52,7 +52,7 @@ void StartLog() {
   spdlog::set_default_logger(spdlog::stderr_color_mt("streaming_stub"));
   ConfigureLog({});
   event_set_log_callback([](int severity, const char* message) {
-    LogLine(severity >= EVENT_LOG_WARN ? Level::kWarning : Level::kDebug, message);
+    LogLine(severity >= EVENT_LOG_WARN ? LogLevel::kWarning : LogLevel::kDebug, message);
   });
 }
 
@@ -66,7 +66,7 @@ void ConfigureLog(const LogSettings& settings) {
   spdlog::set_level(ToSpdlog(settings.least));
 }
 
-void LogLine(Level level, std::string_view message) {
+void LogLine(LogLevel level, std::string_view message) {
   spdlog::default_logger_raw()->log(ToSpdlog(level), spdlog::string_view_t(message));
 }
 

@@ -3,17 +3,16 @@
 
 #include <fmt/core.h>
 
-#include <cstdint>
 #include <string_view>
 #include <utility>
 
+#include "os/Clock.h"
+#include "os/Log.h"
+
 namespace easy::stub {
 
-// In the order of the ABI's Easy_Log* levels.
-enum class Level : uint8_t { kDebug, kInfo, kWarning, kError };
-
 struct LogSettings {
-  Level least = Level::kInfo;
+  LogLevel least = LogLevel::kInfo;
   bool isJson = false;  // one object a line
 };
 
@@ -22,11 +21,24 @@ void StartLog();
 void ConfigureLog(const LogSettings& settings);
 
 // Control characters are escaped, so that nobody's text can forge a line.
-void LogLine(Level level, std::string_view message);
+void LogLine(LogLevel level, std::string_view message);
 
 template <typename... Args>
-void Log(Level level, fmt::format_string<Args...> format, Args&&... args) {
+void Log(LogLevel level, fmt::format_string<Args...> format, Args&&... args) {
   LogLine(level, fmt::format(format, std::forward<Args>(args)...));
 }
+
+// Lets a complaint through once in ten seconds, as a fleet repeats its mistakes. For one thread.
+class Complaints {
+ public:
+  bool IsDue() {
+    if (Now() < fNext) return false;
+    fNext = Now() + std::chrono::seconds(10);
+    return true;
+  }
+
+ private:
+  TimePoint fNext;
+};
 
 }  // namespace easy::stub

@@ -46,7 +46,7 @@ Result<std::unique_ptr<Module>> Module::Load() {
       .version = EASY_ABI_VERSION,
       .context = module.get(),
       .log = [](void*, int32_t level,
-                Easy_Text message) { LogLine(static_cast<Level>(level), View(message)); },
+                Easy_Text message) { LogLine(static_cast<LogLevel>(level), View(message)); },
       .notify = [](void* self, QTSS_Role notice,
                    const void* params) { static_cast<Module*>(self)->fOnNotice(notice, params); }};
   const QTSS_Error error = reinterpret_cast<Easy_ModuleMain>(entry)(&module->fHost, &module->fModule);

@@ -145,8 +145,8 @@ std::string PrivateRedis::LastWords() const {
 
 TimePoint PrivateRedis::Supervise() {
   if (HasExited() && Now() >= fNextSpawn) {
-    Log(Level::kWarning, "the private Redis stopped and is being started again; {}", LastWords());
-    if (const Status spawned = Spawn(); !spawned.Ok()) LogLine(Level::kError, spawned.Message());
+    Log(LogLevel::kWarning, "the private Redis stopped and is being started again; {}", LastWords());
+    if (const Status spawned = Spawn(); !spawned.Ok()) LogLine(LogLevel::kError, spawned.Message());
   }
   return Now() + kCheckEvery;
 }

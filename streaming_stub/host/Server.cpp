@@ -68,8 +68,8 @@ Status Server::Start(bool needsRedis) {
   fVideo->Configure(fSettings.video, *keys, fTtlInterval);
   fDashboard->Announce(
       {IsWildcard(apiAddress.host) ? fSettings.advertise : apiAddress.host, apiAddress.port});
-  Log(Level::kInfo, "serving devices and EasyCMS's apps on {}", linkAddress.ToString());
-  Log(Level::kInfo, "serving the API on http://{}, with the token in {}", apiAddress.ToString(),
+  Log(LogLevel::kInfo, "serving devices and EasyCMS's apps on {}", linkAddress.ToString());
+  Log(LogLevel::kInfo, "serving the API on http://{}, with the token in {}", apiAddress.ToString(),
       fSettings.apiToken.empty() ? TokenFile(fSettings.stateDir) : "api.token");
   return {};
 }
@@ -80,7 +80,7 @@ Status Server::StartModule(bool needsRedis, uint16_t linkPort) {
     Result<std::unique_ptr<PrivateRedis>> redis = PrivateRedis::Start(fThread, folder);
     if (!redis.Ok()) return redis.GetStatus();
     fRedis = std::move(*redis);
-    Log(Level::kInfo, "no Redis is named, so a private one is running in {}", folder);
+    Log(LogLevel::kInfo, "no Redis is named, so a private one is running in {}", folder);
   }
   if (fSettings.linkAdvertisePort != 0) linkPort = static_cast<uint16_t>(fSettings.linkAdvertisePort);
   const auto onNotice = [this](QTSS_Role notice, const void* params) { fLink->OnNotice(notice, params); };
@@ -113,15 +113,16 @@ void Server::Apply(const Reloaded& reloaded) {
   fLink->Configure(settings.linkRules, token);
   fTtlInterval = prefs.ttlInterval;
   if (const Status listening = fVideo->Listen(settings); !listening.Ok())
-    LogLine(Level::kError, listening.Message());
+    LogLine(LogLevel::kError, listening.Message());
   fVideo->Configure(settings.video, keys, fTtlInterval);
   fKeeper.Wake();
   ConfigureLog(settings.log);
 
   std::vector<std::string> waiting = fSettings.NeedingRestart(settings);
   if (!prefs.needsRestart.empty()) waiting.push_back(prefs.needsRestart);
-  if (!waiting.empty()) Log(Level::kWarning, "these changes need a restart: {}", fmt::join(waiting, ", "));
-  Log(Level::kInfo, "reloaded {}", fSettings.file.empty() ? TokenFile(fSettings.stateDir) : fSettings.file);
+  if (!waiting.empty()) Log(LogLevel::kWarning, "these changes need a restart: {}", fmt::join(waiting, ", "));
+  Log(LogLevel::kInfo, "reloaded {}",
+      fSettings.file.empty() ? TokenFile(fSettings.stateDir) : fSettings.file);
 }
 
 void Server::Reload() {
@@ -130,14 +131,14 @@ void Server::Reload() {
     fThread.Post([this, reloaded = Reread()] {
       if (fIsStopping) return;
       if (reloaded.Ok()) return Apply(*reloaded);
-      Log(Level::kError, "the old settings stay: {}", reloaded.GetStatus().Message());
+      Log(LogLevel::kError, "the old settings stay: {}", reloaded.GetStatus().Message());
     });
   });
 }
 
 void Server::Stop() {
   if (fIsStopping) return;
-  LogLine(Level::kInfo, "stopping");
+  LogLine(LogLevel::kInfo, "stopping");
   fModule.Shutdown();
   fIsStopping = true;
   fKeeper.Wake();

@@ -14,13 +14,13 @@ constexpr std::array<std::string_view, 8> kFixedKeys{
     "state_dir",   "advertise",      "api.listen",    "device_link.listen", "device_link.advertise_port",
     "rtsp.listen", "video.rtsp_url", "video.http_url"};
 
-void ReadLogLevel(const ConfigSection& top, Level& level) {
+void ReadLogLevel(const ConfigSection& top, LogLevel& level) {
   constexpr std::array<std::string_view, 4> kNames{"debug", "info", "warning", "error"};
   std::string name(kNames[static_cast<size_t>(level)]);
   top.Read("log_level", name);
   const auto* known = std::ranges::find(kNames, name);
   if (known == kNames.end()) return top.Fail("log_level", "must be debug, info, warning or error");
-  level = static_cast<Level>(known - kNames.begin());
+  level = static_cast<LogLevel>(known - kNames.begin());
 }
 
 void ReadLogFormat(const ConfigSection& top, bool& isJson) {

@@ -1,20 +1,9 @@
 #include "streaming_stub/host/StateFolder.h"
 
-#include <filesystem>
-
 #include "os/Secret.h"
-#include "os/Text.h"
 #include "streaming_stub/host/Address.h"
 
 namespace easy::stub {
-
-Status MakePrivateFolder(const std::string& path) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  if (fs::create_directories(path, error)) fs::permissions(path, fs::perms::owner_all, error);
-  if (!error) return {};
-  return {Status::kFailed, fmt::format("cannot make the folder {}: {}", path, error.message())};
-}
 
 Result<FileDescriptor> ClaimStateFolder(const std::string& folder) {
   const Status made = MakePrivateFolder(folder);
@@ -45,13 +34,6 @@ Result<Endpoint> FindAddress(const std::string& folder, std::string_view key, co
   const Result<std::string> noted = ReadLine(fmt::format("{}/{}", folder, key));
   if (!noted.Ok()) return noted.GetStatus();
   return Endpoint::Parse(*noted);
-}
-
-bool IsBearer(std::string_view header, std::string_view token) {
-  constexpr std::string_view kScheme = "Bearer ";
-  const size_t start = header.find_first_not_of(' ', kScheme.size());
-  return start != std::string_view::npos && EqualsIgnoringCase(header.substr(0, kScheme.size()), kScheme) &&
-         IsSecret(header.substr(start), token);
 }
 
 }  // namespace easy::stub

@@ -9,9 +9,6 @@
 
 namespace easy::stub {
 
-// Makes the folder, and those above it, if need be. Only its owner can enter a new one.
-Status MakePrivateFolder(const std::string& path);
-
 // Makes the state folder and keeps other servers out of it until the descriptor closes.
 Result<FileDescriptor> ClaimStateFolder(const std::string& folder);
 
@@ -25,8 +22,5 @@ Result<std::string> FindOrMakeApiToken(const Settings& settings);
 Status NoteAddress(const std::string& folder, std::string_view key, const Endpoint& bound);
 // Where this machine reaches the server that was given `listen`.
 Result<Endpoint> FindAddress(const std::string& folder, std::string_view key, const Endpoint& listen);
-
-// Whether an Authorization header carries the token.
-bool IsBearer(std::string_view header, std::string_view token);
 
 }  // namespace easy::stub

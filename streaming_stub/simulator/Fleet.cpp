@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "os/Base64.h"
 #include "streaming_stub/device_link/Message.h"
 #include "streaming_stub/host/Framer.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "EasyViews.h"
 #include "streaming_stub/device_link/RoleCall.h"
@@ -55,7 +56,8 @@ class Build : public std::enable_shared_from_this<Build> {
   // Each answer has its own member to fill, as they may come on different threads.
   struct Device {
     bool pushes = false;
-    RoleAnswer state{QTSS_NotConnected};
+    QTSS_Error error = QTSS_NotConnected;
+    std::optional<std::set<int64_t>> onlineChannels;  // none if it lists no channels
     Json profile = Json::object();
   };
 
@@ -77,8 +79,9 @@ class Build : public std::enable_shared_from_this<Build> {
       ++fAwaited;
       CallRole(fModule, "GetDevice", {{"serial", fNext->first}},
                [self, &device = fNext->second](RoleAnswer found) {
-                 device.state = std::move(found);
-                 self->Arrive(device.state.error);
+                 device.error = found.error;
+                 if (found.error == QTSS_NoErr) TakeChannels(found.result["channels"], device);
+                 self->Arrive(found.error);
                });
     }
     if (fSettings.profileFields.empty()) return Arrive(QTSS_NoErr);
@@ -87,6 +90,14 @@ class Build : public std::enable_shared_from_this<Build> {
       for (const Json& record : found.result["records"]) self->TakeProfile(record);
       self->Arrive(found.error);
     });
+  }
+
+  static void TakeChannels(const Json& channels, Device& device) {
+    if (channels.empty()) return;
+    std::set<int64_t>& online = device.onlineChannels.emplace();
+    for (const Json& channel : channels) {
+      if (channel["online"] == true) online.insert(channel["channel"].get<int64_t>());
+    }
   }
 
   void TakeProfile(const Json& record) {
@@ -99,20 +110,17 @@ class Build : public std::enable_shared_from_this<Build> {
     if (--fAwaited == 0) AskAboutSome();
   }
 
-  static Json IsOnline(const Json& camera, const RoleAnswer& device) {
+  static Json IsOnline(const Json& camera, const Device& device) {
     if (camera["pulled"] == true) return nullptr;
     if (device.error != QTSS_NoErr) return device.error == QTSS_ValueNotFound ? Json(false) : Json(nullptr);
-    const Json& channels = device.result["channels"];
-    return channels.empty() || std::ranges::any_of(channels, [&camera](const Json& channel) {
-             return channel["channel"] == camera["channel"] && channel["online"] == true;
-           });
+    return !device.onlineChannels || device.onlineChannels->contains(camera["channel"].get<int64_t>());
   }
 
   void Finish() {
     for (Json& camera : fCameras) {
       const Device& device = fDevices.at(camera["serial"]);
       camera.erase("site");
-      camera["online"] = IsOnline(camera, device.state);
+      camera["online"] = IsOnline(camera, device);
       camera["profile"] = device.profile;
     }
     Json page;

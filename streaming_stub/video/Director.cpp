@@ -4,8 +4,8 @@
 
 #include "EasyViews.h"
 #include "os/Secret.h"
+#include "os/Url.h"
 #include "streaming_stub/api/Failure.h"
-#include "streaming_stub/api/Url.h"
 
 namespace easy::stub {
 namespace {
@@ -13,7 +13,6 @@ namespace {
 constexpr Milliseconds kBetweenLooks{100};
 // Long enough for a hurried poll to show that the viewer has closed a player.
 constexpr Milliseconds kWaitForSeat{400};
-constexpr Milliseconds kComplaintGap{10'000};
 
 Direction Refusal(const Easy_Outcome& outcome) {
   return {FailureOf(outcome.error).status, std::string(View(outcome.message))};
@@ -27,11 +26,10 @@ Direction Refusal(const std::string& reason) {
 }  // namespace
 
 Director::Director(EventThread& thread, const Module& module, const Throttle& throttle)
-    : fThread(thread),
-      fModule(module),
+    : fModule(module),
       fThrottle(throttle),
       fTimer(thread, [this] { return RunDelayed(); }),
-      fHandle(this, [](Director*) {}) {}
+      fMailbox(thread) {}
 
 void Director::Configure(const std::vector<NodeSettings>& nodes, const NodeKeys& keys,
                          const VideoTimes& times) {
@@ -69,9 +67,9 @@ void Director::CheckToken(const SearchPointer& search) {
   const auto& [camera, token] = search->url;
   const Easy_CheckToken_Params check{sizeof check, Text(token), Text(camera.serial), camera.channel};
   fModule.Dispatch(Easy_CheckToken_Role, &check, [this, search](const Easy_Outcome& outcome) {
-    if (outcome.error != QTSS_NoErr) return Post(std::bind(search->done, Refusal(outcome)));
+    if (outcome.error != QTSS_NoErr) return fMailbox.Post(std::bind(search->done, Refusal(outcome)));
     const auto& verdict = ResultOf<Easy_CheckToken_Result>(outcome);
-    Post([this, search, reason = std::string(View(verdict.reason)), isFull = verdict.full] {
+    fMailbox.Post([this, search, reason = std::string(View(verdict.reason)), isFull = verdict.full] {
       OnVerdict(search, reason, isFull);
     });
   });
@@ -90,7 +88,7 @@ void Director::Refuse(const SearchPointer& search, Direction refusal) {
   if (refusal.status != 401) return search->done(refusal);
   fThrottle.OnFailedAuthentication(search->address, [this, search,
                                                      refusal = std::move(refusal)](int64_t retryAfter) {
-    Post(std::bind(
+    fMailbox.Post(std::bind(
         search->done,
         retryAfter == 0 ? refusal : Direction{429, "too many wrong tokens from this address", retryAfter}));
   });
@@ -102,9 +100,9 @@ void Director::Open(const SearchPointer& search) {
   const Easy_OpenCamera_Params params{sizeof params, Text(camera.serial), camera.channel,
                                       Text(MediaMtx::kKind), Text(noPush)};
   fModule.Dispatch(Easy_OpenCamera_Role, &params, [this, search](const Easy_Outcome& outcome) {
-    if (outcome.error != QTSS_NoErr) return Post(std::bind(search->done, Refusal(outcome)));
+    if (outcome.error != QTSS_NoErr) return fMailbox.Post(std::bind(search->done, Refusal(outcome)));
     const auto& opened = ResultOf<Easy_OpenCamera_Result>(outcome);
-    Post(
+    fMailbox.Post(
         [this, search, name = std::string(View(opened.node)), isPulled = opened.pulled, isOn = opened.is_on] {
           Confirm(search, name, {search->url.camera, isPulled}, isOn);
         });
@@ -118,7 +116,7 @@ void Director::Confirm(const SearchPointer& search, const std::string& name, con
   if (watcher == nullptr)
     return search->done({503, fmt::format("the stream is on \"{}\", which is not among media_nodes", name)});
   watcher->Find(stream, isOn, [=, this](NodeWatcher::Finding finding) {
-    Post([=, this] { OnFinding(search, name, stream, finding); });
+    fMailbox.Post([=, this] { OnFinding(search, name, stream, finding); });
   });
 }
 
@@ -149,7 +147,7 @@ void Director::DirectNode(const SourceUrl& url, Done done) {
   fModule.Dispatch(Easy_RedisGetAssociatedDarwin_Role, &params, [=, this](const Easy_Outcome& outcome) {
     const std::string placed(
         outcome.error == QTSS_NoErr ? View(ResultOf<QTSS_GetAssociatedDarwin_Result>(outcome).node) : "");
-    Post([=, this] {
+    fMailbox.Post([=, this] {
       const NodeWatcher* owner = Find(Find(placed) != nullptr ? placed : fHolders.Find(stream->camera));
       if (owner == nullptr) return done({503, "no media node is known to carry this camera"});
       if (owner->Node().name == url.node) return SendToCamera(url.node, *stream, done);
@@ -162,8 +160,8 @@ void Director::DirectNode(const SourceUrl& url, Done done) {
 void Director::SendToCamera(const std::string& name, const Stream& stream, const Done& done) {
   const Easy_Camera_Params params{sizeof params, Text(stream.camera.serial), stream.camera.channel};
   fModule.Dispatch(Easy_GetCameraSource_Role, &params, [=, this](const Easy_Outcome& outcome) {
-    if (outcome.error != QTSS_NoErr) return Post(std::bind(done, Refusal(outcome)));
-    Post([=, this, source = std::string(View(ResultOf<Easy_CameraSource_Result>(outcome).url))] {
+    if (outcome.error != QTSS_NoErr) return fMailbox.Post(std::bind(done, Refusal(outcome)));
+    fMailbox.Post([=, this, source = std::string(View(ResultOf<Easy_CameraSource_Result>(outcome).url))] {
       fPulls.Begin(name, stream.camera, source);
       if (NodeWatcher* watcher = Find(name)) watcher->Expect(stream);
       done({Direction::kFound, source});
@@ -173,8 +171,7 @@ void Director::SendToCamera(const std::string& name, const Stream& stream, const
 
 void Director::AnswerNode(std::string_view query, std::string_view body, Done done) {
   const auto answer = [this, done = std::move(done)](bool isAllowed) {
-    const Direction direction{isAllowed ? 200 : 401};
-    fThread.IsCurrent() ? done(direction) : Post(std::bind(done, direction));
+    fMailbox.Deliver(std::bind(done, Direction{isAllowed ? 200 : 401}));
   };
   NodeWatcher* watcher = Authenticate(QueryValue(query, "node"), QueryValue(query, "key"));
   if (watcher == nullptr) return answer(false);
@@ -193,7 +190,7 @@ void Director::AdmitToPull(const std::string& name, const Question& question,
   const Easy_Camera_Params params{sizeof params, Text(camera.serial), camera.channel};
   fModule.Dispatch(Easy_GetCameraSource_Role, &params, [=, this](const Easy_Outcome& outcome) {
     if (outcome.error == QTSS_ValueNotFound) return done(false);
-    Post([=, this] {
+    fMailbox.Post([=, this] {
       NodeWatcher* watcher = Find(name);
       watcher != nullptr ? watcher->GetUsher().Admit(question, done) : done(false);
     });
@@ -221,20 +218,13 @@ NodeWatcher* Director::Find(std::string_view name) const {
 NodeWatcher* Director::Authenticate(std::string_view name, std::string_view key) {
   NodeWatcher* watcher = Find(name);
   if (watcher == nullptr || IsSecret(key, watcher->Key())) return watcher;
-  if (Now() >= fNextComplaint) {
-    fNextComplaint = Now() + kComplaintGap;
-    Log(Level::kWarning,
+  if (fComplaints.IsDue()) {
+    Log(LogLevel::kWarning,
         "media node {} asked with a wrong key; give every server the same video.node_secret, and the node a "
         "new file from node-config",
         name);
   }
   return nullptr;
-}
-
-void Director::Post(std::function<void()> work) const {
-  fThread.Post([director = std::weak_ptr(fHandle), work = std::move(work)] {
-    if (!director.expired()) work();
-  });
 }
 
 void Director::After(Milliseconds pause, std::function<void()> work) {

@@ -7,6 +7,7 @@
 #include "streaming_stub/video/NodeWatcher.h"
 #include "streaming_stub/video/RtspReply.h"
 #include "streaming_stub/video/StableUrl.h"
+#include "task/Mailbox.h"
 
 namespace easy::stub {
 
@@ -51,20 +52,17 @@ class Director {
   // Null when there is none, or it has another key.
   NodeWatcher* Find(std::string_view name) const;
   NodeWatcher* Authenticate(std::string_view name, std::string_view key);
-  // From any thread.
-  void Post(std::function<void()> work) const;
   void After(Milliseconds pause, std::function<void()> work);
   TimePoint RunDelayed();
 
-  EventThread& fThread;
   const Module& fModule;
   const Throttle& fThrottle;
   NodeKeys fKeys;
   VideoTimes fTimes;
-  TimePoint fNextComplaint;
+  Complaints fComplaints;
   std::multimap<TimePoint, std::function<void()>> fDelayed;
   FunctionTask fTimer;
-  std::shared_ptr<Director> fHandle;  // owns nothing; work on its way here holds it weakly
+  Mailbox fMailbox;
   Holders fHolders;
   Pulls fPulls;
   std::list<Eviction> fEvictions;

@@ -22,7 +22,7 @@ Eviction::~Eviction() {
 
 void Eviction::Run() {
   if (const Status emptied = KickAll(); !emptied.Ok()) {
-    Log(Level::kWarning, "the removed media node {} may still have viewers, as {}; stop its MediaMTX",
+    Log(LogLevel::kWarning, "the removed media node {} may still have viewers, as {}; stop its MediaMTX",
         fNode.name, emptied.Message());
   }
   fIsOver = true;

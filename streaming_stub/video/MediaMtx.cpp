@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "os/Text.h"
-#include "streaming_stub/api/Url.h"
+#include "os/Url.h"
 #include "streaming_stub/host/Address.h"
 #include "streaming_stub/video/StableUrl.h"
 

@@ -120,8 +120,9 @@ void NodeWatcher::NoteHealth(const Status& status) {
   if (fHealth && fHealth->Ok() == status.Ok()) return;
   if (const std::lock_guard lock(fMutex); fInbox.isStopping) return;
   fHealth = status;
-  if (status.Ok()) return Log(Level::kInfo, "media node {} is up", fNode.name);
-  Log(Level::kWarning, "media node {} at {} is down: {}", fNode.name, fNode.api.ToString(), status.Message());
+  if (status.Ok()) return Log(LogLevel::kInfo, "media node {} is up", fNode.name);
+  Log(LogLevel::kWarning, "media node {} at {} is down: {}", fNode.name, fNode.api.ToString(),
+      status.Message());
   fStreams.OnNodeLost();
   fUsher.ReleaseAll();
   const Easy_DelMediaNode_Params params{sizeof params, Text(fNode.name)};

@@ -6,36 +6,44 @@ namespace easy::stub {
 
 void Pulls::Begin(const std::string& node, const CameraId& camera, const std::string& source) {
   const OSMutexLocker locker(fMutex);
-  fSources[{node, camera}] = source;
+  fByNode[node][camera] = {source, Now()};
 }
 
 bool Pulls::BeganWith(const std::string& node, const CameraId& camera, const std::string& source) {
   const OSMutexLocker locker(fMutex);
-  return fSources.try_emplace({node, camera}, source).first->second == source;
+  Pull& pull = fByNode[node].try_emplace(camera, Pull{source}).first->second;
+  pull.startingSince = {};
+  return pull.source == source;
 }
 
 void Pulls::End(const std::string& node, const CameraId& camera) {
   const OSMutexLocker locker(fMutex);
-  fSources.erase({node, camera});
+  fByNode[node].erase(camera);
+}
+
+void Pulls::KeepOnly(const std::string& node, const std::set<CameraId>& live, TimePoint since) {
+  const OSMutexLocker locker(fMutex);
+  std::erase_if(fByNode[node], [&](const auto& pull) {
+    return !live.contains(pull.first) && pull.second.startingSince <= since;
+  });
 }
 
 SourceGuard::SourceGuard(const Module& module, Pulls& pulls, std::string node, Milliseconds grace)
     : fModule(module), fPulls(pulls), fNode(std::move(node)), fGrace(grace) {}
 
 void SourceGuard::Review(MediaMtx& server, const std::vector<LiveStream>& streams) {
-  std::set<CameraId> ended = std::exchange(fPulled, {});
+  std::set<CameraId> pulled;
   auto earlier = std::exchange(fPushes, {});
   for (const LiveStream& live : streams) {
     if (live.stream.isPulled) {
-      ended.erase(live.stream.camera);
-      fPulled.insert(live.stream.camera);
+      pulled.insert(live.stream.camera);
       ReviewPull(server, live.stream);
     } else {
       const std::shared_ptr<Standing>& known = earlier[live.session];
       ReviewPush(server, live, fPushes[live.session] = known ? known : std::make_shared<Standing>());
     }
   }
-  for (const CameraId& camera : ended) fPulls.End(fNode, camera);
+  fPulls.KeepOnly(fNode, pulled, std::max(Now() - fGrace, TimePoint()));
 }
 
 void SourceGuard::ReviewPull(MediaMtx& server, const Stream& stream) {
@@ -50,10 +58,10 @@ void SourceGuard::ReviewPull(MediaMtx& server, const Stream& stream) {
   });
   if (!isStale) return;
   if (const Status dropped = server.Drop(stream); !dropped.Ok()) {
-    return Log(Level::kWarning, "media node {} still pulls {}/{} from its old source: {}", fNode,
+    return Log(LogLevel::kWarning, "media node {} still pulls {}/{} from its old source: {}", fNode,
                camera.serial, camera.channel, dropped.Message());
   }
-  Log(Level::kInfo, "dropped {}/{} on media node {}: its source has changed or gone", camera.serial,
+  Log(LogLevel::kInfo, "dropped {}/{} on media node {}: its source has changed or gone", camera.serial,
       camera.channel, fNode);
   fPulls.End(fNode, camera);
 }
@@ -63,7 +71,7 @@ void SourceGuard::ReviewPush(MediaMtx& server, const LiveStream& live,
   const CameraId& camera = live.stream.camera;
   if (!standing->isOffline) standing->onlineAt = Now();
   if (standing->isStopped || Now() >= standing->onlineAt + fGrace) {
-    Log(Level::kInfo, "kicking the publisher of {}/{} from media node {}: the device {}", camera.serial,
+    Log(LogLevel::kInfo, "kicking the publisher of {}/{} from media node {}: the device {}", camera.serial,
         camera.channel, fNode, standing->isStopped ? "was told to stop" : "is offline");
     return server.Kick(live.session);
   }

@@ -15,10 +15,17 @@ class Pulls {
   // One that another server directed is taken to have begun with the source that it is first seen with.
   bool BeganWith(const std::string& node, const CameraId& camera, const std::string& source);
   void End(const std::string& node, const CameraId& camera);
+  // Ends the node's others, but for those that have begun `since` and may still be starting.
+  void KeepOnly(const std::string& node, const std::set<CameraId>& live, TimePoint since);
 
  private:
+  struct Pull {
+    std::string source;
+    TimePoint startingSince;  // zero once it has been seen live
+  };
+
   OSMutex fMutex;
-  std::map<std::pair<std::string, CameraId>, std::string> fSources;
+  std::map<std::string, std::map<CameraId, Pull>> fByNode;
 };
 
 // Ends the streams that one node should no longer have: pulls that the catalogue has changed or lost, and
@@ -46,7 +53,6 @@ class SourceGuard {
   Pulls& fPulls;
   const std::string fNode;
   const Milliseconds fGrace;
-  std::set<CameraId> fPulled;
   std::map<std::string, std::shared_ptr<Standing>> fPushes;  // by session
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "os/Text.h"
-#include "streaming_stub/api/Url.h"
+#include "os/Url.h"
 
 namespace easy::stub {
 namespace {
@@ -52,13 +52,6 @@ std::optional<SourceUrl> SourceUrl::Parse(std::string_view target) {
   const Target url(target);
   if (url.segments.size() != 4 || url.segments[0] != kSourcePrefix.substr(1)) return std::nullopt;
   return SourceUrl{url.segments[1], url.segments[2], url.segments[3]};
-}
-
-std::string QueryValue(std::string_view query, std::string_view name) {
-  for (auto& [key, value] : ParseQuery(query)) {
-    if (key == name) return std::move(value);
-  }
-  return "";
 }
 
 }  // namespace easy::stub

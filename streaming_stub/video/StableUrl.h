@@ -32,7 +32,4 @@ struct SourceUrl {
   std::string stream;
 };
 
-// The first value of that name, or nothing.
-std::string QueryValue(std::string_view query, std::string_view name);
-
 }  // namespace easy::stub

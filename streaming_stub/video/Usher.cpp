@@ -108,8 +108,8 @@ void Usher::Judge(MediaMtx& server, const Player& player, const Session& session
   }
   const bool mayBeDevice = viewer.empty() && !player.stream.isPulled && !session.hasPlayed;
   if (reason.empty() || (mayBeDevice && Now() < session.firstSeen + kLongestAnnouncement)) return;
-  Log(Level::kInfo, "kicking \"{}\" from {}/{} on media node {}: {}", viewer, camera.serial, camera.channel,
-      fNode, reason);
+  Log(LogLevel::kInfo, "kicking \"{}\" from {}/{} on media node {}: {}", viewer, camera.serial,
+      camera.channel, fNode, reason);
   server.Kick(player.session);
 }
 

@@ -1,6 +1,5 @@
 #include "streaming_stub/video/Video.h"
 
-#include <event2/buffer.h>
 #include <event2/http.h>
 
 #include <algorithm>
@@ -78,7 +77,7 @@ Status Video::Listen(const Settings& settings) {
   const Endpoint bound = listener->bound;
   fRtsp = std::make_unique<RtspServer>(fThread, std::move(*listener),
                                        std::bind_front(ServeRtsp, std::ref(*fDirector)));
-  Log(Level::kInfo, "serving cameras' URLs on rtsp://{}", bound.ToString());
+  Log(LogLevel::kInfo, "serving cameras' URLs on rtsp://{}", bound.ToString());
   return NoteAddress(settings.stateDir, "rtsp.listen", bound);
 }
 
@@ -105,12 +104,9 @@ void Video::ServeHls(evhttp_request* request) {
 }
 
 void Video::ServeCallback(evhttp_request* request) {
-  const char* query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(request));
-  evbuffer* body = evhttp_request_get_input_buffer(request);
-  const size_t size = evbuffer_get_length(body);
-  if (query == nullptr || size == 0 || size > kMaxQuestionBytes) return Send(request, {401});
-  fDirector->AnswerNode(query, {reinterpret_cast<const char*>(evbuffer_pullup(body, -1)), size},
-                        std::bind_front(Send, request));
+  const std::string_view body = HttpApi::BodyOf(request);
+  if (body.empty() || body.size() > kMaxQuestionBytes) return Send(request, {401});
+  fDirector->AnswerNode(HttpApi::QueryOf(request), body, std::bind_front(Send, request));
 }
 
 Result<std::string> NodeConfiguration(const Settings& settings, const std::string& name) {

@@ -20,10 +20,10 @@ function(easy_fuzzer name source)
 endfunction()
 
 easy_fuzzer(framer_fuzzer FramerFuzzer.cpp
-            PARSERS streaming_stub/host/Framer.cpp streaming_stub/device_link/Message.cpp
+            PARSERS os/Base64.cpp streaming_stub/host/Framer.cpp streaming_stub/device_link/Message.cpp
                     streaming_stub/device_link/TextRepair.cpp streaming_stub/api/Json.cpp)
 easy_fuzzer(rtsp_fuzzer RtspFuzzer.cpp
-            PARSERS os/Url.cpp streaming_stub/api/Url.cpp streaming_stub/host/Framer.cpp
+            PARSERS os/Url.cpp streaming_stub/host/Framer.cpp
                     streaming_stub/video/RtspReply.cpp streaming_stub/video/StableUrl.cpp)
 easy_fuzzer(reply_fuzzer ReplyFuzzer.cpp PARSERS module/redis/ReplyReader.cpp module/redis/Refusal.cpp
             LIBRARIES PkgConfig::hiredis)

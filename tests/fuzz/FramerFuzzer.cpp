@@ -1,6 +1,7 @@
 // Any bytes frame alike however they are split, and any message that parses survives being sent on.
 #include <cstdlib>
 
+#include "os/Base64.h"
 #include "streaming_stub/device_link/Message.h"
 #include "tests/fuzz/FramerCheck.h"
 
@@ -13,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::vector<std::string_view> bodies{stream};
   for (const easy::stub::Frame& frame : whole.frames) bodies.push_back(frame.body);
   for (const std::string_view body : bodies) {
-    (void)easy::stub::DecodeBase64(body);
+    (void)easy::DecodeBase64(body);
     easy::Result<Message> message = Message::Parse(body);
     if (!message.Ok()) continue;
     const std::string type = message->Type();

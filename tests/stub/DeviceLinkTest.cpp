@@ -269,14 +269,15 @@ TEST(DeviceLinkTest, ADeviceCanUploadOnlyItsOwnSnapshotAndAStrangerNone) {
 TEST(DeviceLinkTest, AClientCanUploadASnapshotWhichIsKeptForADay) {
   Host host;
   const Device camera(host, "a b_1");
-  const auto upload = [&](const std::string& serial) {
+  const auto upload = [&](const std::string& serial, const Json& channel = 2) {
     Wire wire(host.linkPort);
     wire.Send(HttpRequest(
         "POST /protocol/ums/device/uploadsnap", kBearer,
-        Json{{"serial", serial}, {"channel", 2}, {"data", "data:image/jpeg;base64,aGk="}}.dump()));
+        Json{{"serial", serial}, {"channel", channel}, {"data", "data:image/jpeg;base64,aGk="}}.dump()));
     return wire.Next().Parsed()["code"];
   };
   EXPECT_EQ(upload("absent"), 404);
+  EXPECT_EQ(upload("a b_1", "first"), 404);
   EXPECT_EQ(upload("a b_1"), 0);
   const std::string path = "/snap/a%20b_1/a%20b_1_2.JPEG";
   for (const auto& [age, body] : {std::pair{23h, true}, std::pair{25h, false}}) {
