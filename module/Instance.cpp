@@ -26,6 +26,8 @@ constexpr Milliseconds kLeastWithdrawal{1000};
 constexpr Milliseconds kLongestWithdrawal{5000};
 constexpr Milliseconds kLastWords{200};
 
+// This many callers that wait at once keep the module's thread awake.
+constexpr int kCrowd = 4;
 constexpr std::chrono::microseconds kSpin{250};
 constexpr int kMostSpinCredit = 16;
 // The first spins after a rest tend to fail, until the scheduler has given the caller a core of its own.
@@ -57,23 +59,23 @@ QTSS_Register_Result Describe() {
   return {sizeof(QTSS_Register_Result), "EasyRedisModule", EASY_VERSION, kListed.data(), kListed.size()};
 }
 
-Result<Settings> ReadPrefs(const void* given, PrefsReport& report) {
+// `hostsUrl` counts where the settings name no Redis.
+Result<Settings> ReadPrefs(const void* given, const std::string& hostsUrl, PrefsReport& report) {
   QTSS_Prefs_Params prefs;
   if (Status widened = Widen(given, &prefs, sizeof prefs); !widened.Ok()) return widened;
   Result<Settings> settings =
       Settings::Parse(View(prefs.yaml), View(prefs.file), prefs.line, View(prefs.section));
-  if (settings.Ok()) report = {settings->namesRedis, settings->nodeTtl};
+  if (!settings.Ok()) return settings;
+  report = {settings->namesRedis, settings->nodeTtl};
+  if (settings->namesRedis) return settings;
+  const Status applied = ApplyRedisUrl(hostsUrl.empty() ? "redis://127.0.0.1" : hostsUrl, settings->redis);
+  if (!applied.Ok()) return Status(Status::kInvalid, "redis_url " + applied.Message());
   return settings;
 }
 
 Result<Origin> Prepare(const QTSS_Initialize_Params& params, PrefsReport& report) {
-  Result<Settings> settings = ReadPrefs(params.prefs, report);
+  Result<Settings> settings = ReadPrefs(params.prefs, std::string(View(params.redis_url)), report);
   if (!settings.Ok()) return settings.GetStatus();
-  if (!settings->namesRedis) {
-    const std::string url(params.redis_url.size > 0 ? View(params.redis_url) : "redis://127.0.0.1");
-    const Status applied = ApplyRedisUrl(url, settings->redis);
-    if (!applied.Ok()) return Status(Status::kInvalid, "redis_url " + applied.Message());
-  }
   if (params.port < 0 || params.port > UINT16_MAX || !IsUtf8(View(params.ip))) {
     return Status(Status::kInvalid, "ip must be text, and port from 0 to 65535");
   }
@@ -93,7 +95,9 @@ Result<Origin> Prepare(const QTSS_Initialize_Params& params, PrefsReport& report
 
 }  // namespace
 
-Instance::Instance(const Easy_Host& host) : fHost(host) {}
+Instance::Instance(const Easy_Host& host) : fHost(host) {
+  fThread.PollWhile([this] { return fBlockedCallers.load(std::memory_order_relaxed) >= kCrowd; });
+}
 
 Instance::~Instance() { Shutdown(); }
 
@@ -144,7 +148,7 @@ void Instance::RunLifecycle(QTSS_Role code, const void* params, const Responder&
   PrefsReport report;
   Status status;
   if (code == Easy_CheckPrefs_Role) {
-    status = ReadPrefs(params, report).GetStatus();
+    status = ReadPrefs(params, "", report).GetStatus();
   } else if (code != QTSS_Initialize_Role && code != QTSS_RereadPrefs_Role && code != QTSS_Shutdown_Role) {
     return responder.Fail(QTSS_Unimplemented, fmt::format("there is no role with the code {:#010x}", code));
   } else if (fThread.IsCurrent()) {
@@ -174,6 +178,7 @@ Status Instance::Initialize(const void* params, PrefsReport& report) {
     if (fHost.log != nullptr) fHost.log(fHost.context, static_cast<int32_t>(level), Text(line));
   };
   if (fHost.notify != nullptr) origin->notify = std::bind_front(fHost.notify, fHost.context);
+  fHostsRedisUrl = View(whole.redis_url);
   fStateLock = std::move(origin->identity.lock);
   fFeatures = std::make_unique<Features>(fThread, std::move(*origin));
   fFeatures->dispatcher.Dispatch(kTtlRole, nullptr, {});
@@ -183,7 +188,7 @@ Status Instance::Initialize(const void* params, PrefsReport& report) {
 }
 
 Status Instance::RereadPrefs(const void* params, PrefsReport& report) {
-  const Result<Settings> next = ReadPrefs(params, report);
+  const Result<Settings> next = ReadPrefs(params, fHostsRedisUrl, report);
   if (!next.Ok()) return next.GetStatus();
   // The files may have been renewed under their old names.
   const RedisOptions& inForce = fFeatures->settings.redis;

@@ -37,6 +37,7 @@ class Instance {
   const Easy_Host fHost;
   OSMutex fLifecycleMutex;
   bool fIsShutDown = false;
+  std::string fHostsRedisUrl;
   FileDescriptor fStateLock;
   EventThread fThread;
   std::unique_ptr<Features> fFeatures;  // stays until the instance goes, as callers may be in it

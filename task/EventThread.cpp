@@ -13,6 +13,10 @@ namespace {
 
 // Tasks may wake each other this many times before the sockets get their turn.
 constexpr size_t kChainedRuns = 16;
+constexpr std::chrono::microseconds kLongestPoll{250};
+// After a poll that found nothing in time, because Redis is far or the cores are busy, there is none for this
+// many times as long.
+constexpr int kRestAfterVainPoll = 10;
 
 event_base* NewBase(EventThread::Changes changes) {
   const std::unique_ptr<event_config, void (*)(event_config*)> config(event_config_new(), event_config_free);
@@ -63,7 +67,7 @@ void EventThread::Loop() {
   for (;;) {
     const bool more = RunTasks();
     if (fStopping) break;
-    event_base_loop(Base(), EVLOOP_ONCE | (more ? EVLOOP_NONBLOCK : 0));
+    if (more || !Poll()) event_base_loop(Base(), EVLOOP_ONCE | (more ? EVLOOP_NONBLOCK : 0));
   }
   fRunner = std::thread::id();
 }
@@ -119,6 +123,24 @@ bool EventThread::RunTasks() {
     }
     task->RunOnce();
   }
+}
+
+// Tells whether a task has been signalled.
+bool EventThread::Poll() {
+  if (!fIsHurried || !fIsHurried()) return false;
+  const TimePoint start = Now();
+  if (start < fNextPoll) return false;
+  do {
+    std::this_thread::yield();
+    if (const auto spent = Now() - start; spent > kLongestPoll) {
+      fNextPoll = start + spent * kRestAfterVainPoll;
+      return false;
+    }
+    event_base_loop(Base(), EVLOOP_ONCE | EVLOOP_NONBLOCK);
+    const OSMutexLocker locker(fMutex);
+    if (!fAsleep) return true;
+  } while (fIsHurried());
+  return false;
 }
 
 TimePoint EventThread::RunPosted() {

@@ -38,6 +38,10 @@ class EventThread {
   // From any thread. From another one, it waits for the thread that Start() made.
   void Stop();
 
+  // Before it starts: while `isHurried` says so, the loop polls for a moment before it sleeps, as it costs a
+  // sender more to wake an idle core than to send. It gives way to any other thread meanwhile.
+  void PollWhile(std::function<bool()> isHurried) { fIsHurried = std::move(isHurried); }
+
   // From any thread: runs `work` on this one, in order, never inside this call.
   void Post(std::function<void()> work);
   // Runs `work` on this thread, which must be running, and waits for it.
@@ -52,6 +56,7 @@ class EventThread {
   void Schedule(Task& task);
   void Forget(Task& task);
   bool RunTasks();
+  bool Poll();
   TimePoint RunPosted();
 
   std::unique_ptr<event_base, void (*)(event_base*)> fBase;
@@ -63,6 +68,8 @@ class EventThread {
   std::vector<std::function<void()>> fPosted;
   bool fAsleep = false;
 
+  std::function<bool()> fIsHurried;
+  TimePoint fNextPoll;
   FunctionTask fPostman;
   std::atomic<bool> fStopping = false;
   std::atomic<std::thread::id> fRunner;

@@ -10,6 +10,7 @@ constexpr int64_t kMaxItems = 64;
 constexpr size_t kMaxBytes = size_t{64} * 1024;
 // A batch has the earliest of its deadlines, so that much of a call's time may be lost.
 constexpr Milliseconds kDeadlineSpread{20};
+constexpr Milliseconds kLongestHold{1};
 
 Status Misfit() { return {Status::kOutcomeUnknown, "Redis gave a reply that does not fit the request"}; }
 
@@ -25,23 +26,33 @@ Batcher::Batcher(Router& router, std::initializer_list<std::string_view> source,
 
 Batcher::Input& Batcher::Join(std::string_view key, TimePoint deadline, ReplyCallback done) {
   const Slot slot = fRouter.SpansSlots() ? 0 : SlotOf(key);
-  if (fOpen.empty()) fFlusher.Wake();
   const auto [position, isNew] = fOpenAt.try_emplace(slot, fOpen.size());
   Batch& batch = (isNew ? fOpen.emplace_back(slot, Batch()) : fOpen[position->second]).second;
   if (!isNew && !HasRoom(batch, deadline)) Send(slot, std::exchange(batch, {}));
   batch.earliest = batch.items.empty() ? deadline : std::min(batch.earliest, deadline);
   batch.latest = std::max(batch.latest, deadline);
   batch.items.push_back(std::move(done));
+  if (isNew || batch.items.size() == MostItems()) fFlusher.Wake();
   return batch.input;
 }
 
+size_t Batcher::MostItems() const { return std::min(kMaxItems, fRouter.Options().pool.pipelineDepth); }
+
 bool Batcher::HasRoom(const Batch& batch, TimePoint deadline) const {
-  return std::ssize(batch.items) < std::min(kMaxItems, fRouter.Options().pool.pipelineDepth) &&
-         batch.input.args.Bytes().size() < kMaxBytes &&
+  return batch.items.size() < MostItems() && batch.input.args.Bytes().size() < kMaxBytes &&
          std::max(batch.latest, deadline) - std::min(batch.earliest, deadline) <= kDeadlineSpread;
 }
 
+// A script call costs Redis as much as several items do. Scattered keys of a Cluster gain nothing by waiting.
+bool Batcher::ShouldHold() const {
+  return fUnderWay >= MostItems() && fOpen.size() == 1 && fOpen[0].first == fLastSlot &&
+         fOpen[0].second.items.size() < MostItems();
+}
+
 void Batcher::Send(Slot slot, Batch batch) {
+  fUnderWay += batch.items.size();
+  fLastSlot = slot;
+  fHeldUntil = TimePoint::max();
   Input shared;
   if (fPreamble) fPreamble(shared);
   const Input& own = batch.input;
@@ -54,6 +65,8 @@ void Batcher::Send(Slot slot, Batch batch) {
   request->args.Add(static_cast<int64_t>(shared.keys.Count() + own.keys.Count()), shared.keys, own.keys,
                     shared.args, own.args);
   request->done = [this, items = std::move(batch.items)](const Result<Reply>& result) {
+    fUnderWay -= items.size();
+    if (!fOpen.empty()) fFlusher.Wake();
     Distribute(items, result);
   };
   fRouter.Send(std::move(request));
@@ -87,6 +100,11 @@ void Batcher::DistributeLines(const std::vector<ReplyCallback>& items, std::stri
 }
 
 TimePoint Batcher::Flush() {
+  if (ShouldHold()) {
+    const TimePoint now = Now();
+    fHeldUntil = std::min(fHeldUntil, now + kLongestHold);
+    if (now < fHeldUntil) return fHeldUntil;
+  }
   for (auto& [slot, batch] : fOpen) {
     fOpenAt.erase(slot);
     Send(slot, std::move(batch));

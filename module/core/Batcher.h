@@ -11,7 +11,8 @@ namespace easy {
 
 // Sends the requests for one script that wait together, and may share keys, as one script call.
 // The script gives an array with a result for each item, so one bad key fails alone; or a text with a
-// line for each, which costs Redis less. Any other reply goes to every item. Event thread only.
+// line for each, which costs Redis less. Any other reply goes to every item. While Redis has a whole batch
+// still to answer, the next waits a moment to fill up. Event thread only.
 class Batcher {
  public:
   // What a script is given: for a whole batch first, then for each item in turn.
@@ -57,7 +58,9 @@ class Batcher {
     std::vector<ReplyCallback> items;
   };
 
+  size_t MostItems() const;
   bool HasRoom(const Batch& batch, TimePoint deadline) const;
+  bool ShouldHold() const;
   void Send(Slot slot, Batch batch);
   void Distribute(const std::vector<ReplyCallback>& items, const Result<Reply>& result);
   static void DistributeLines(const std::vector<ReplyCallback>& items, std::string_view lines);
@@ -72,6 +75,9 @@ class Batcher {
   ReplyCallback fListener;
   tsl::robin_map<Slot, size_t> fOpenAt;  // where in fOpen
   std::vector<std::pair<Slot, Batch>> fOpen;
+  size_t fUnderWay = 0;  // items
+  Slot fLastSlot = 0;
+  TimePoint fHeldUntil = TimePoint::max();
   FunctionTask fFlusher;
 };
 

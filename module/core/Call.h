@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "module/core/Responder.h"
@@ -24,7 +25,7 @@ class Call {
   Call& operator=(const Call&) = delete;
 
   // The Redis key that gives the call its place in order; empty when it needs none.
-  const std::string& Key() const { return fKey; }
+  std::string_view Key() const { return fKey; }
   uint64_t KeyHash() const { return fKeyHash; }
   TimePoint Arrival() const { return fArrival; }
   TimePoint Deadline() const { return fDeadline; }
@@ -46,17 +47,18 @@ class Call {
   // Has the statistics count this call as a cache hit, as they do one that Recall() answers.
   void NoteCacheHit() { fIsCacheHit = true; }
 
-  const void* RawParams() const { return fParams.get(); }
+  const void* RawParams() const { return fSpill ? fSpill.get() : fRoom.data(); }
 
  private:
   friend class Dispatcher;
   friend class KeyOrder;
 
+  // Copies the key, and gives room for the parameters.
+  std::span<std::byte> Keep(std::string_view key, uint64_t keyHash, size_t paramsBytes = 0);
   void Retire();
 
   Dispatcher* fDispatcher = nullptr;
-  std::unique_ptr<std::byte[]> fParams;
-  std::string fKey;
+  std::string_view fKey;
   uint64_t fKeyHash = 0;
   TimePoint fArrival = Now();
   TimePoint fDeadline;
@@ -69,6 +71,10 @@ class Call {
   CallMeter* fMeter = nullptr;  // null for a call that is not counted
   std::string fClient;
   OSQueueElem<Call> fElem{this};
+  // One thread makes a call and another frees it, which is the dearest way to use the heap. So the usual
+  // parameters and key lie in the call itself.
+  std::unique_ptr<std::byte[]> fSpill;
+  alignas(std::max_align_t) std::array<std::byte, 288> fRoom;
 };
 
 }  // namespace easy

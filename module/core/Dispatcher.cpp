@@ -36,6 +36,16 @@ void Call::Fail(QTSS_Error error, std::string_view message) {
   Retire();
 }
 
+std::span<std::byte> Call::Keep(std::string_view key, uint64_t keyHash, size_t paramsBytes) {
+  const size_t bytes = paramsBytes + key.size();
+  if (bytes > fRoom.size()) fSpill = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  std::byte* room = fSpill ? fSpill.get() : fRoom.data();
+  char* keyRoom = reinterpret_cast<char*>(room + paramsBytes);
+  fKey = {keyRoom, key.copy(keyRoom, key.size())};
+  fKeyHash = keyHash;
+  return {room, paramsBytes};
+}
+
 void Call::Retire() { fDispatcher->Retire(*this); }
 
 Dispatcher::Dispatcher(EventThread& thread, Features& features, const Settings& settings)
@@ -88,7 +98,7 @@ bool Dispatcher::Take(const Role& role, const void* params, const Responder& res
   Status status = Widen(shape.struct_size > 0 ? params : nullptr, whole, shape.struct_size);
   if (status.Ok()) status = Validate(shape, whole);
   if (status.Ok()) {
-    std::string key = role.key != nullptr ? role.key(fFeatures, whole) : std::string();
+    const std::string key = role.key != nullptr ? role.key(fFeatures, whole) : std::string();
     const uint64_t hash = Hash(key);
     if (role.recall != nullptr && WritesTo(hash).load(std::memory_order_acquire) == 0 &&
         gRecallDepth < kMaxRecallDepth) {
@@ -97,10 +107,8 @@ bool Dispatcher::Take(const Role& role, const void* params, const Responder& res
     }
 
     std::unique_ptr<Call> call = role.make(fFeatures);
-    call->fParams = CopyParams(shape, whole);
+    CopyParams(shape, whole, call->Keep(key, hash, WholeSize(shape, whole)));
     call->fWrites = !role.info.read_only && !key.empty();
-    call->fKey = std::move(key);
-    call->fKeyHash = hash;
     call->fResponder = responder;
     call->fWaiter = waiter;
     call->fRoleName = role.info.name;
@@ -144,12 +152,11 @@ void Dispatcher::Close() {
   fClosed = true;
 }
 
-void Dispatcher::Start(std::unique_ptr<Call> call, std::string key) {
+void Dispatcher::Start(std::unique_ptr<Call> call, std::string_view key) {
   Call& started = *call.release();
   started.fDispatcher = this;
   started.fWrites = true;
-  started.fKeyHash = Hash(key);
-  started.fKey = std::move(key);
+  started.Keep(key, Hash(key));
   started.fDeadline = started.fArrival + fTimeout.load(std::memory_order_relaxed);
   if (fOrder.Enter(started)) fReady.EnQueue(started.fElem);
   fRunner.Wake();

@@ -35,7 +35,7 @@ class Dispatcher {
   int64_t Pending() const { return fPending.load(); }
 
   // Runs work of the module's own as a write to `key`, never inside this call. Event thread only.
-  void Start(std::unique_ptr<Call> call, std::string key);
+  void Start(std::unique_ptr<Call> call, std::string_view key);
   // Event thread only.
   void Reconfigure(const Settings& settings);
 

@@ -4,11 +4,12 @@
 
 #include <array>
 #include <optional>
-#include <string>
+#include <string_view>
 
 #include "os/Clock.h"
 #include "os/Hash.h"
 #include "os/OSMutex.h"
+#include "os/SmallText.h"
 
 namespace easy {
 
@@ -43,7 +44,7 @@ class LocalCache {
     const size_t growth = cost - (isNew ? 0 : entry->second.cost);
     part.bytes += growth;
     fBytes += growth;
-    entry.value() = {std::string(key), deadline, std::move(value), cost};
+    entry.value() = {SmallText(key), deadline, std::move(value), cost};
   }
 
   void Evict(uint64_t hash) {
@@ -71,7 +72,7 @@ class LocalCache {
 
  private:
   struct Entry {
-    std::string key;
+    SmallText key;
     TimePoint deadline;
     Value value;
     size_t cost;
@@ -85,7 +86,7 @@ class LocalCache {
 
   void Empty(Part& part) {
     const OSMutexLocker locker(part.mutex);
-    part.entries = {};
+    part.entries = decltype(part.entries)();
     fBytes -= std::exchange(part.bytes, 0);
   }
 

@@ -74,19 +74,6 @@ struct Block {
   std::byte* back;
 };
 
-size_t BytesBeyond(const Easy_Shape& shape, const void* params) {
-  size_t bytes = 0;
-  for (const Easy_Field& field : FieldsOf(shape)) {
-    if (field.type == Easy_TextField) bytes += Get<Easy_Text>(params, field).size;
-    if (field.type != Easy_ListField) continue;
-    const auto list = Get<Easy_List>(params, field);
-    for (size_t index = 0; index < list.count; ++index) {
-      bytes += field.item->struct_size + BytesBeyond(*field.item, &At<std::byte>(list, index));
-    }
-  }
-  return bytes;
-}
-
 void CopyInto(std::byte* copy, const Easy_Shape& shape, const void* params, Block& block) {
   std::memcpy(copy, params, shape.struct_size);
   for (const Easy_Field& field : FieldsOf(shape)) {
@@ -136,12 +123,21 @@ Status Validate(const Easy_Shape& shape, const void* params) {
   return {};
 }
 
-std::unique_ptr<std::byte[]> CopyParams(const Easy_Shape& shape, const void* params) {
-  const size_t size = shape.struct_size + BytesBeyond(shape, params);
-  auto copy = std::make_unique_for_overwrite<std::byte[]>(size);
-  Block block{copy.get() + shape.struct_size, copy.get() + size};
-  CopyInto(copy.get(), shape, params, block);
-  return copy;
+size_t WholeSize(const Easy_Shape& shape, const void* params) {
+  size_t bytes = shape.struct_size;
+  for (const Easy_Field& field : FieldsOf(shape)) {
+    if (field.type == Easy_TextField) bytes += Get<Easy_Text>(params, field).size;
+    if (field.type != Easy_ListField) continue;
+    const auto list = Get<Easy_List>(params, field);
+    for (size_t index = 0; index < list.count; ++index)
+      bytes += WholeSize(*field.item, &At<std::byte>(list, index));
+  }
+  return bytes;
+}
+
+void CopyParams(const Easy_Shape& shape, const void* params, std::span<std::byte> room) {
+  Block block{room.data() + shape.struct_size, room.data() + room.size()};
+  CopyInto(room.data(), shape, params, block);
 }
 
 }  // namespace easy

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <span>
 
 #include "EasyPlugin.h"
 #include "os/Status.h"
@@ -15,8 +15,11 @@ Status Widen(const void* given, void* whole, size_t wholeSize);
 // Checks every field against its limits.
 Status Validate(const Easy_Shape& shape, const void* params);
 
-// The struct with all its texts and lists, in one block. A number that cannot be 0, and was left out,
-// has its fallback there.
-std::unique_ptr<std::byte[]> CopyParams(const Easy_Shape& shape, const void* params);
+// Of the struct with all its texts and lists.
+size_t WholeSize(const Easy_Shape& shape, const void* params);
+
+// Copies all that into `room`, which has that size. A number that cannot be 0, and was left out, has its
+// fallback there.
+void CopyParams(const Easy_Shape& shape, const void* params, std::span<std::byte> room);
 
 }  // namespace easy

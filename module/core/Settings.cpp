@@ -174,29 +174,23 @@ std::vector<std::string> Settings::Adopt(const Settings& next) {
   std::erase_if(kept, [](std::string_view key) {
     return std::ranges::none_of(kNeedRestart, [key](std::string_view fixed) { return key.ends_with(fixed); });
   });
+  Settings taken = next;
+  taken.redis = redis;
+  taken.redis.timeout = next.redis.timeout;
+  taken.redis.pool = next.redis.pool;
   // Credentials for another server must not go to this one.
-  if (redis.sentinel.addresses == next.redis.sentinel.addresses && namesRedis == next.namesRedis &&
-      (!namesRedis || redis.endpoint == next.redis.endpoint) && redis.useTls == next.redis.useTls) {
+  if (redis.sentinel.addresses == next.redis.sentinel.addresses &&
+      redis.sentinel.master == next.redis.sentinel.master && redis.endpoint == next.redis.endpoint &&
+      redis.useTls == next.redis.useTls && namesRedis == next.namesRedis) {
     if (redis.db == next.redis.db) std::erase_if(kept, [](auto& key) { return key.ends_with("redis.url"); });
-    redis.credentials = next.redis.credentials;
-    redis.sentinel.credentials = next.redis.sentinel.credentials;
+    taken.redis.credentials = next.redis.credentials;
+    taken.redis.sentinel.credentials = next.redis.sentinel.credentials;
   }
-  redis.timeout = next.redis.timeout;
-  rounds.linger = next.rounds.linger;
-  redis.pool = next.redis.pool;
-  maxPending = next.maxPending;
-  maxStreams = next.maxStreams;
-  recordedViews = next.recordedViews;
-  cameras = next.cameras;
-  deviceTtl = next.deviceTtl;
-  streamTtl = next.streamTtl;
-  nodeTtl = next.nodeTtl;
-  reservationTtl = next.reservationTtl;
-  commandTimeout = next.commandTimeout;
-  cacheMegabytes = next.cacheMegabytes;
-  pageRefreshInterval = next.pageRefreshInterval;
-  statistics = next.statistics;
-  health = next.health;
+  taken.rounds = {rounds.archive, rounds.archiveFile, next.rounds.linger};
+  taken.namesRedis = namesRedis;
+  taken.tokenKey = tokenKey;
+  taken.values = values;
+  *this = taken;
   return kept;
 }
 

@@ -33,6 +33,7 @@ typedef struct Easy_DeviceStream_Params {
   Easy_Text serial;
   int64_t channel;
   int64_t reserve; /* 0 for the main stream, 1 for the sub-stream */
+  Easy_Text kind;  /* only to start: as in QTSS_GetAssociatedDarwin_Params */
 } Easy_DeviceStream_Params;
 
 typedef struct Easy_ControlPTZ_Params {

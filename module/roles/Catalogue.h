@@ -100,6 +100,9 @@ constexpr Field kChannelField =
     EASY_FIELD(Struct, channel, "The channel's number; a camera has channel 1").Required();
 template <typename Struct>
 constexpr Field kMediaNodeField = EASY_FIELD(Struct, node, "The media node's name").Name();
+template <typename Struct>
+constexpr Field kNodeKindField =
+    EASY_FIELD(Struct, kind, "If it is not live, place it only on a node of this kind").Printable(64);
 
 using Route = QTSS_GetAssociatedDarwin_Result;
 inline constexpr Easy_Field kRouteFields[] = {

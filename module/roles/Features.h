@@ -49,7 +49,7 @@ struct Features : Services {
   Placement placement{*this, nodes};
   StreamRegistry streams{*this, nodes, placement, events};
   DeviceCommands commands{*this, devices};
-  HealthWorker health{*this, devices, nodes, events};
+  HealthWorker health{*this, devices, streams, nodes, events};
   SitePatrol patrol{*this};
 };
 

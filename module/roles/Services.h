@@ -34,6 +34,9 @@ struct Services {
         router(redis, keys.Watched(identity.writer), log),
         dispatcher(thread, features, settings) {}
 
+  // For a request of the module's own, sent now.
+  TimePoint Deadline() const { return Now() + settings.redis.timeout; }
+
   EventThread& thread;
   Settings settings;
   const Identity identity;

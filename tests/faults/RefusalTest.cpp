@@ -101,6 +101,16 @@ TEST_F(RefusalTest, AWrongPasswordUntilTheSettingsAreReread) {
   EXPECT_EVENTUALLY(Serves(module));
 }
 
+TEST_F(RefusalTest, ARereadKeepsThePasswordInTheHostsUrl) {
+  Deploy<SingleServer>(
+      {.config = "user cms on >s3cret ~* &* +@all -@dangerous +info\n", .password = "other"});
+  LoadedModule& module = StartWith("", {.redisUrl = "redis://cms:s3cret@" + Server().Address()});
+  EXPECT_EQ(module.RereadPrefs("device_ttl: 5m")->needsRestart, "");
+  const int64_t connects = module.GetStatus().connects;
+  Server().Run({"CLIENT", "KILL", "USER", "cms"});
+  EXPECT_EVENTUALLY(module.GetStatus().connects > connects && Serves(module));
+}
+
 TEST_F(RefusalTest, AMissingPassword) {
   Deploy<SingleServer>({.password = "s3cret"});
   ExpectDiagnosis(Load(RedisYaml(Server().Url())), "wants a password");
@@ -130,6 +140,17 @@ TEST_F(RefusalTest, AMissingPermission) {
   ExpectDiagnosis(module, "permission");
   Server().Run({"ACL", "SETUSER", "cms", "+@all"});
   EXPECT_EVENTUALLY(Serves(module));
+}
+
+TEST_F(RefusalTest, ADrainThatRedisRefusesIsNotSaidToHaveHadNoEffect) {
+  Deploy<SingleServer>({.config = "user cms on >s3cret ~* &* +@all"});
+  LoadedModule& module =
+      StartWith(Redis().Yaml(kLongTimeout + ", username: cms, password: s3cret") + "node_ttl: 10m");
+  Report(module, {{"a", 0}});
+  Server().Run({"ACL", "SETUSER", "cms", "-zadd"});
+  EXPECT_EQ(module.DrainMediaNode("a", true), Easy_OutcomeUnknown);
+  Server().Run({"ACL", "SETUSER", "cms", "+zadd"});
+  EXPECT_EVENTUALLY(Exists("Easy:Drains"));
 }
 
 TEST_F(RefusalTest, TooManyClients) {

@@ -260,6 +260,32 @@ TEST_P(RoleTest, EverythingIsAnnouncedAgainAfterAFlush) {
   EXPECT_EQ(other.GetAssociatedDarwin("new")->node, "b");
 }
 
+TEST_P(RoleTest, ALostIndexIsMadeAgainByTheNextRegistration) {
+  LoadedModule& module = Start();
+  RegisterAll(module, {"a"});
+  RegisterAll(module, {"b"});
+  ASSERT_EQ(Redis().Run({"DEL", "Devices:" + Field("Device:a", "Owner").substr(48)}).integer, 1);
+  ASSERT_OK(module.SetDevice({"c", "s"}));
+  EXPECT_THAT(ListSerials(module), testing::Contains("c"));
+  EXPECT_EVENTUALLY(ListSerials(module) == (Words{"a", "b", "c"}));
+}
+
+TEST_P(RoleTest, ACrowdOfBlockingCallersIsListedOnceEachHasReturned) {
+  LoadedModule& module = Start();
+  LoadedModule& other = Start();
+  const Words serials = Serials(800);
+  std::atomic<size_t> next = 0;
+  std::vector<std::jthread> callers(16);
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([&] {
+      for (size_t own = next++; own < serials.size(); own = next++)
+        EXPECT_OK(module.SetDevice({serials[own], "s"}));
+    });
+  }
+  callers.clear();
+  EXPECT_EQ(ListSerials(other), serials);
+}
+
 TEST_P(RoleTest, AKeyPrefixKeepsFleetsApart) {
   LoadedModule& north = StartWith(Redis().Yaml(kLongTimeout + ", key_prefix: 'n[o]r*th:'"));
   LoadedModule& plain = Start();

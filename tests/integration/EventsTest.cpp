@@ -90,6 +90,20 @@ TEST_P(RoleTest, AnAlertIsToldOfWhenRaisedAndWhenCleared) {
                 {"alert_raised gate north device_offline", "alert_cleared gate north device_offline"});
 }
 
+TEST_P(RoleTest, ChecksOfOneSiteThatAreWorkedOnTogetherRaiseAnAlertOnce) {
+  LoadedModule& module = Start();
+  const std::vector<Easy_ExpectedCamera> site = {{Text("gate"), 1}};
+  const Easy_CheckHealth_Params check{sizeof check, Text("north"), List(site)};
+  for (int repeat = 0; repeat < 7; ++repeat)
+    module.Dispatch(Easy_CheckHealth_Role, &check, [](const auto&) {});
+  ASSERT_OK(CheckHealth(module, "north", site, {}));
+  ASSERT_EVENTUALLY(Redis().Run({"XLEN", "Easy:{Health}:Checks"}).integer == 0);
+  ASSERT_OK(module.SetDevice({"gate", "s"}));
+  ASSERT_OK(CheckHealth(module, "north", site, {}));
+  ASSERT_EVENTS(module, "alert",
+                {"alert_raised gate north device_offline", "alert_cleared gate north device_offline"});
+}
+
 TEST_P(RoleTest, AFollowerGetsEachEventOnceInPagesOfAnySizeThroughAnyNode) {
   LoadedModule* nodes[] = {&Start("node_ttl: 10m"), &Start("node_ttl: 10m")};
   ASSERT_EVENTUALLY(AllEvents(*nodes[0], "node_up").size() == 2);

@@ -1,3 +1,6 @@
+#include <random>
+#include <span>
+
 // Wide records and call statistics.
 #include "tests/integration/RoleTest.h"
 #include "tests/support/Crowd.h"
@@ -39,6 +42,30 @@ TEST_P(RoleTest, AWideRecordComesBackAsGivenWholeOrInPart) {
   EXPECT_TRUE(DelRecord(first, "device/a").value);
   EXPECT_FALSE(DelRecord(first, "device/a").value);
   for (int read = 0; read < 2; ++read) EXPECT_EQ(GetRecord(first, "device/a"), QTSS_ValueNotFound);
+}
+
+TEST_P(RoleTest, UpdatesOfFewAndOfManyFieldsKeepARecordLikeItsModel) {
+  LoadedModule& module = Start();
+  std::mt19937 random(7);
+  Words names = Serials(20, "f");
+  names.insert(names.end(), {"f", "f0", "%.(", "名"});
+  Fields model;
+  for (int round = 0; round < 100; ++round) {
+    std::ranges::shuffle(names, random);
+    WideWrite write{"r"};
+    for (const std::string& name : std::span(names).first(1 + random() % 16)) {
+      const auto known = std::ranges::find(model, name, &Fields::value_type::first);
+      if (random() % 3 == 0) {
+        write.remove.push_back(name);
+        if (known != model.end()) model.erase(known);
+      } else {
+        write.fields.emplace_back(name, random() % 2 == 0 ? "" : names[random() % names.size()]);
+        (known != model.end() ? *known : model.emplace_back()) = write.fields.back();
+      }
+    }
+    ASSERT_OK(UpdateRecord(module, write));
+    ASSERT_EQ(GetRecord(module, "r")->fields, model) << "in round " << round;
+  }
 }
 
 TEST_P(RoleTest, ManyRecordsAreReadAtOnceInTheOrderAskedFor) {

@@ -125,7 +125,7 @@ TEST_P(RoundRolesTest, TheClockOpensAndClosesARoundWithNoKeeper) {
   Answer<Claim> claim;
   ASSERT_EVENTUALLY((claim = ClaimCode(module, "show", "ann"))->status == "won");
   EXPECT_GE(Now(), opens);
-  Redis().Run({"HSET", Header(), "closes_at", std::to_string(WallMicroseconds() / 1000 + 300)});
+  Redis().Run({"HSET", Header(), "closes_at", std::to_string(WallMilliseconds() + 300)});
   ASSERT_EVENTUALLY(GetRound(module, "show")->state == "closed");
   EXPECT_EQ(ClaimCode(module, "show", "bob")->status, "not_open");
   EXPECT_EQ(ClaimCode(module, "show", "ann")->code, claim->code);

@@ -181,6 +181,19 @@ TEST_P(ClientCallsTest, OurOwnApiHasTheCommandsToo) {
   EXPECT_EQ(client.Next().Status(), 200);
 }
 
+TEST_P(ClientCallsTest, AStreamIsStartedOnlyOnANodeOfTheKindAskedFor) {
+  Front().AddMediaNode("idle", "192.0.2.1");
+  Front().Must("SetMediaNode",
+               R"({"node":"busy","ip":"192.0.2.2","http_port":1,"rtsp_port":2,"load":9,"kind":"guarded"})");
+  Wire client(Front().apiPort);
+  client.Send(
+      HttpRequest("POST /v1/StartDeviceStream", kBearer, R"({"serial":"C7","channel":1,"kind":"guarded"})"));
+  const Json command = camera.Expect("MSG_SD_PUSH_STREAM_REQ");
+  EXPECT_EQ(command["Body"]["Server_IP"], "192.0.2.2");
+  camera.Ack(command);
+  EXPECT_EQ(client.Next().Status(), 200);
+}
+
 TEST_P(ClientCallsTest, SilenceIsAnErrorAndNoLateOrForeignAnswerCounts) {
   const std::string call = "presetcontrol?device=C7&command=GOTO&preset=2";
   SetCommandTimeout("1s");

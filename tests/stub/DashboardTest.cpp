@@ -76,7 +76,7 @@ TEST(DashboardTest, ASessionWatchesOnlyInItsOwnName) {
       host.Http("POST /dashboard/call/IssueToken",
                 R"({"serial": "a", "channel": 1, "viewer": "ann", "ttl_ms": 86400000})", Session(host))
           .Parsed();
-  EXPECT_LE(pass["expires_at_ms"].get<int64_t>(), WallMicroseconds() / 1000 + 3'601'000);
+  EXPECT_LE(pass["expires_at_ms"].get<int64_t>(), WallMilliseconds() + 3'601'000);
   const Json check = {{"token", pass["token"]}, {"serial", "a"}, {"channel", 1}};
   EXPECT_EQ(host.Must("CheckToken", check.dump())["viewer"], "dashboard");
 }

@@ -103,6 +103,15 @@ TEST(MetricsTest, ShowsNodesStreamsAndCaches) {
   EXPECT_EQ(samples.at("cache_limit_bytes"), 64 << 20);
 }
 
+TEST(MetricsTest, ANodeIsFullOnceItsReservationsReachItsCapacity) {
+  const Host host({.module = std::string(kPatient) + ", reservation_ttl: 10m"});
+  host.Must("SetMediaNode",
+            R"({"node":"d","ip":"192.0.2.5","http_port":1,"rtsp_port":2,"load":6,"capacity":7})");
+  EXPECT_EVENTUALLY(Scrape(host)[R"(media_nodes{state="open"})"] == 1);
+  host.Must("GetAssociatedDarwin", R"({"serial":"s","channel":1})");
+  EXPECT_EVENTUALLY(Scrape(host)[R"(media_nodes{state="full"})"] == 1);
+}
+
 TEST(MetricsTest, TellsOfAnOutageWhileItLasts) {
   RedisServer redis;
   const Host host({.module = fmt::format("redis: {{url: '{}', timeout: 1m}}", redis.Url())});

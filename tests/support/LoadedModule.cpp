@@ -43,10 +43,8 @@ LoadedModule::~LoadedModule() {
 
 Answer<Prefs> LoadedModule::Initialize(const std::string& yaml, const HostOptions& options) {
   const QTSS_Prefs_Params prefs = PrefsParams(yaml);
-  // Settings that name no Redis must not lead a test to whatever runs on the default port.
-  const QTSS_Initialize_Params params{sizeof params,          &prefs,
-                                      Text(options.ip),       options.port,
-                                      Text(options.stateDir), Text("unix:///dev/null/redis.sock")};
+  const QTSS_Initialize_Params params{
+      sizeof params, &prefs, Text(options.ip), options.port, Text(options.stateDir), Text(options.redisUrl)};
   Answer<Prefs> answer = Ask<QTSS_Prefs_Result>(QTSS_Initialize_Role, &params);
   if (answer.Ok() && options.timer) {
     fTimerMs = answer->ttlIntervalMs;

@@ -18,6 +18,8 @@ struct HostOptions {
   int64_t port = 10000;
   std::string stateDir;
   bool timer = true;  // call the TTL role as a host should
+  // Settings that name no Redis must not lead a test to whatever runs on the default port.
+  std::string redisUrl = "unix:///dev/null/redis.sock";
 };
 
 // "redis: {url: ...}" and a line break, to start the module's settings with.

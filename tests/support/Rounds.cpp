@@ -29,7 +29,7 @@ Lock TakeLock(const Easy_Lock& lock) { return {lock.acquired, Copy(lock.owner), 
 }  // namespace
 
 std::string In(Milliseconds span) {
-  const int64_t when = WallMicroseconds() / 1000 + span.count();
+  const int64_t when = WallMilliseconds() + span.count();
   const time_t seconds = when / 1000;
   tm parts{};
   char text[32];

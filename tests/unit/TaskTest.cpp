@@ -116,13 +116,14 @@ TEST_F(TaskTest, ATaskThatAlwaysSignalsItselfStarvesNoTimer) {
   EXPECT_EQ(AwaitRuns(2).at(1), Task::kIdleEvent);
 }
 
-TEST_F(TaskTest, NoSignalIsLostAmongThreads) {
+TEST_F(TaskTest, NoSignalIsLostAmongThreadsWhetherTheLoopPollsOrSleeps) {
   std::atomic<int> sent = 0;
   std::atomic<int> seen = 0;
   Task& task = Record([&](auto) {
     seen = sent.load();
     return Task::kWait;
   });
+  fThread.PollWhile([&] { return sent / 500 % 2 == 0; });
   Start();
   const auto send = [&] {
     for (int i = 0; i < 2000; ++i) {

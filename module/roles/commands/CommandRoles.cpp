@@ -78,19 +78,18 @@ class CommandCall : public RoleCall<Params> {
   std::string fHolder;
 };
 
-constexpr Easy_Field kStreamParams[] = {kSerialField<Easy_DeviceStream_Params>,
-                                        kChannelField<Easy_DeviceStream_Params>,
-                                        kReserveField<Easy_DeviceStream_Params>};
-
 class StartDeviceStream final : public CommandCall<Easy_DeviceStream_Params> {
  public:
   using CommandCall::CommandCall;
+  static constexpr Easy_Field kParams[] = {kSerialField<Params>, kChannelField<Params>, kReserveField<Params>,
+                                           kNodeKindField<Params>};
 
   void Run() override {
     FindDevice([this](const DeviceRecord& device) {
       if (const Status online = device.CheckChannel(GetParams().channel); !online.Ok()) return End(online);
       fWriter = device.Writer();
-      const QTSS_GetAssociatedDarwin_Params stream{sizeof stream, GetParams().serial, GetParams().channel};
+      const QTSS_GetAssociatedDarwin_Params stream{sizeof stream, GetParams().serial, GetParams().channel,
+                                                   GetParams().kind};
       const Easy_Completion onRoute = [](void* self, const Easy_Outcome* outcome) {
         static_cast<StartDeviceStream*>(self)->OnRoute(*outcome);
       };
@@ -120,6 +119,8 @@ class StartDeviceStream final : public CommandCall<Easy_DeviceStream_Params> {
 class StopDeviceStream final : public CommandCall<Easy_DeviceStream_Params> {
  public:
   using CommandCall::CommandCall;
+  static constexpr Easy_Field kParams[] = {kSerialField<Params>, kChannelField<Params>,
+                                           kReserveField<Params>};
 
   void Run() override { Send(Easy_StopCommand); }
 };
@@ -217,14 +218,14 @@ constinit const Role kStartDeviceStreamRole = MakeRole<StartDeviceStream>(
     {.code = Easy_StartDeviceStream_Role,
      .name = "StartDeviceStream",
      .help = "Has a device push a stream that is not live yet, and gives its media node.",
-     .params = ShapeOf<Easy_DeviceStream_Params>(kStreamParams),
+     .params = ShapeOf<Easy_DeviceStream_Params>(StartDeviceStream::kParams),
      .result = ShapeOf<QTSS_GetAssociatedDarwin_Result>(kRouteFields)});
 
 constinit const Role kStopDeviceStreamRole =
     MakeRole<StopDeviceStream>({.code = Easy_StopDeviceStream_Role,
                                 .name = "StopDeviceStream",
                                 .help = "Has a device stop pushing a stream.",
-                                .params = ShapeOf<Easy_DeviceStream_Params>(kStreamParams)});
+                                .params = ShapeOf<Easy_DeviceStream_Params>(StopDeviceStream::kParams)});
 
 constinit const Role kControlPtzRole =
     MakeRole<ControlPtz>({.code = Easy_ControlPTZ_Role,

@@ -130,12 +130,11 @@ bool DeviceCommands::SharePush(const std::string& stream, const std::string& ter
 
 void DeviceCommands::Publish(std::string_view writer, std::string_view message, ReplyCallback done) {
   const std::string channel = fServices.keys.NoticeChannel(writer);
-  fServices.router.Send(
-      std::make_unique<Request>(Request{.args = Args::Of("PUBLISH", channel, message),
-                                        .slot = SlotOf(channel),
-                                        .deadline = Now() + fServices.settings.redis.timeout,
-                                        .repeatable = false,
-                                        .done = std::move(done)}));
+  fServices.router.Send(std::make_unique<Request>(Request{.args = Args::Of("PUBLISH", channel, message),
+                                                          .slot = SlotOf(channel),
+                                                          .deadline = fServices.Deadline(),
+                                                          .repeatable = false,
+                                                          .done = std::move(done)}));
 }
 
 int64_t DeviceCommands::Await(Milliseconds patience, StatusCallback done) {

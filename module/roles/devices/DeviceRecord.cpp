@@ -36,9 +36,8 @@ Result<std::string> ChannelList(const Easy_DeviceInfo_Params& device) {
 void ReadChannelList(std::string_view list, std::vector<Easy_Channel>& channels) {
   if (list == "0") return;
   while (!list.empty()) {
-    const std::string_view part = list.substr(0, list.find('/'));
-    list.remove_prefix(std::min(part.size() + 1, list.size()));
-    if (const auto number = ParseInteger(part)) channels.push_back({.channel = *number, .online = true});
+    if (const auto number = ParseInteger(TakeUntil(list, '/')))
+      channels.push_back({.channel = *number, .online = true});
   }
   std::ranges::sort(channels, {}, &Easy_Channel::channel);
 }
@@ -66,7 +65,8 @@ Result<DeviceRecord::Encoded> DeviceRecord::Encode(const Easy_DeviceInfo_Params&
 std::string_view DeviceRecord::SessionIn(std::string_view info) { return Unpacker(info).Text(); }
 
 uint64_t DeviceRecord::Fingerprint(const Easy_DeviceInfo_Params& device, uint64_t seed) {
-  for (const Easy_Text text : {device.session, device.type, device.device_type, device.name, device.tag}) {
+  for (const Easy_Text text :
+       {device.serial, device.session, device.type, device.device_type, device.name, device.tag}) {
     seed = Hash(View(text), seed);
   }
   for (size_t index = 0; index < device.channels.count; ++index) {

@@ -27,9 +27,9 @@ DeviceRegistry::DeviceRegistry(Services& services, NodeTable& nodes, EventLog& e
       fReader(services.router, DeviceRecord::FieldsToRead()) {}
 
 // An old CMS deletes records without a word, and so does eviction.
-bool DeviceRegistry::Hear(const Easy_DeviceInfo_Params& device, std::string_view key, uint64_t keyHash) {
+bool DeviceRegistry::Hear(const Easy_DeviceInfo_Params& device, uint64_t keyHash) {
   return fServices.router.IsTracking() && !fServices.router.MayEvict() && !fNodes.HasOldControlNode() &&
-         fLedger.Hear(key, keyHash, DeviceRecord::Fingerprint(device, fSeed));
+         fLedger.Hear(keyHash, DeviceRecord::Fingerprint(device, fSeed));
 }
 
 void DeviceRegistry::Set(const Call& call, const Easy_DeviceInfo_Params& device,
@@ -48,7 +48,7 @@ void DeviceRegistry::Find(std::string_view serial, TimePoint deadline,
     if (!record.Ok()) return done(record.GetStatus());
     std::shared_ptr<const NodeAddress> node = NodeOf(*record);
     if (node == fSelf || (node && fNodes.IsFresh())) return done(Online{std::move(*record), std::move(node)});
-    fNodes.DoubtKey(fServices.keys.Of(Keys::kEasyCms, record->NodeId()));
+    if (!node) fNodes.DoubtKey(fServices.keys.Of(Keys::kEasyCms, record->NodeId()));
     fNodes.WhenFresh(deadline, [this, record = std::move(*record), done](const Status& status) {
       std::shared_ptr<const NodeAddress> confirmed = NodeOf(record);
       if (!status.Ok() || !confirmed) return done(status.Ok() ? Offline(record.Serial()) : status);

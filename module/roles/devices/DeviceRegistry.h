@@ -18,7 +18,7 @@ class DeviceRegistry {
   DeviceRegistry(Services& services, NodeTable& nodes, EventLog& events);
 
   // Takes a heartbeat in memory, if it changes nothing and we would hear of it if the record were lost.
-  bool Hear(const Easy_DeviceInfo_Params& device, std::string_view key, uint64_t keyHash);
+  bool Hear(const Easy_DeviceInfo_Params& device, uint64_t keyHash);
   // Must be called in the turn of `call`.
   void Set(const Call& call, const Easy_DeviceInfo_Params& device,
            std::function<void(const Result<Ledger::Written>&)> done);

@@ -18,9 +18,9 @@ class SetDevice final : public DeviceCall<Easy_DeviceInfo_Params> {
  public:
   using DeviceCall::DeviceCall;
 
-  static bool Recall(Features& features, const Params& device, std::string_view key, uint64_t hash,
+  static bool Recall(Features& features, const Params& device, std::string_view, uint64_t hash,
                      const Responder& responder) {
-    if (!features.devices.Hear(device, key, hash)) return false;
+    if (!features.devices.Hear(device, hash)) return false;
     responder.Succeed();
     return true;
   }

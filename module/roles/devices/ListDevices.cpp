@@ -17,13 +17,6 @@ constexpr size_t kPageBytes = size_t{512} * 1024;
 constexpr size_t kSearchedAtOnce = 512;
 constexpr size_t kMostSearched = 2048;
 
-bool Contains(Easy_Text text, std::string_view part) {
-  const auto fold = [](char letter) { return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter; };
-  const std::string_view whole = View(text);
-  return std::search(whole.begin(), whole.end(), part.begin(), part.end(),
-                     [fold](char left, char right) { return fold(left) == fold(right); }) != whole.end();
-}
-
 // Merges the indexes of the nodes that are alive, and checks each name against its record. It looks
 // one device beyond the page, so that the last page is known to be the last.
 class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
@@ -57,8 +50,10 @@ class ListDevices final : public RoleCall<Easy_ListDevices_Params> {
     if (!IsSearch()) return true;
     std::vector<Easy_Channel> channels;
     const Easy_Device device = record.Describe(channels);
-    const std::string_view part = View(GetParams().contains);
-    return Contains(device.serial, part) || Contains(device.name, part) || Contains(device.tag, part);
+    const auto has = [this](Easy_Text text) {
+      return ContainsIgnoringCase(View(text), View(GetParams().contains));
+    };
+    return has(device.serial) || has(device.name) || has(device.tag);
   }
 
   void ReadIndexes() {

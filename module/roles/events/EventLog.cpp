@@ -13,8 +13,6 @@ constexpr size_t kEntriesAtOnce = 64;
 constexpr Milliseconds kFlushInterval{10};
 constexpr Milliseconds kPauseAfterFailure{200};
 
-int64_t WallMilliseconds() { return WallMicroseconds() / 1000; }
-
 }  // namespace
 
 Args EventLog::ScriptHead(const Keys& keys, std::string_view otherKey) {
@@ -49,7 +47,7 @@ TimePoint EventLog::Flush() {
   Args args = ScriptHead(keys, keys.LastEventFlush(fServices.identity.writer));
   args.Add(fFlushes);
   for (size_t index = 0; index < fFlushing; ++index) args.Add(fEntries[index]);
-  fServices.router.Send(fScript, keys.Events(), std::move(args), Now() + fServices.settings.redis.timeout,
+  fServices.router.Send(fScript, keys.Events(), std::move(args), fServices.Deadline(),
                         [this](const Result<Reply>& result) { OnFlushed(result.GetStatus()); });
   return fNextFlush = TimePoint::max();
 }

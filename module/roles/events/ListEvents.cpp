@@ -74,7 +74,7 @@ class ListEvents final : public RoleCall<Easy_ListEvents_Params> {
  private:
   void Ask(Args command, void (ListEvents::*take)(Reply)) {
     fVersion = fFeatures.eventFeed.Version();
-    fFeatures.router.Send(fLog, std::move(command), Now() + fFeatures.settings.redis.timeout,
+    fFeatures.router.Send(fLog, std::move(command), fFeatures.Deadline(),
                           [this, take](const Result<Reply>& entries) {
                             entries.Ok() ? (this->*take)(*entries) : End(entries.GetStatus());
                           });

@@ -15,7 +15,7 @@ void AddAmendment(Args& amendments, const std::string& member, bool isUp) {
     entry.Add({.type = isUp ? Event::kNodeUp : Event::kNodeDown,
                .node = std::string_view(member).substr(1),
                .kind = member[0] == kMedia ? "media" : "control"},
-              WallMicroseconds() / 1000);
+              WallMilliseconds());
   }
   amendments.Add(isUp ? "+" : "-", member, entry.Take());
 }
@@ -58,7 +58,7 @@ void RollCall::ReadRoll() {
   fIsBusy = true;
   fNextCall = Now() < fTrustedFrom ? fTrustedFrom : Now() + fServices.settings.nodeTtl;
   const std::string key = fServices.keys.Roll();
-  fServices.router.Send(key, Args::Of("ZRANGE", key, 0, -1), Now() + fServices.settings.redis.timeout,
+  fServices.router.Send(key, Args::Of("ZRANGE", key, 0, -1), fServices.Deadline(),
                         [this](const Result<Reply>& listed) {
                           if (!listed.Ok()) return Rest(listed.GetStatus());
                           Members roll;
@@ -82,7 +82,7 @@ RollCall::Members RollCall::Present() const {
 void RollCall::Compare(const Members& roll) {
   if (roll == fSeen && fServices.router.IsTracking()) return Amend(roll, fSeen);
   fNodes.DoubtAll();
-  fNodes.WhenFresh(Now() + fServices.settings.redis.timeout, [this, roll](const Status& status) {
+  fNodes.WhenFresh(fServices.Deadline(), [this, roll](const Status& status) {
     status.Ok() ? Amend(roll, Present()) : Rest(status);
   });
 }
@@ -126,7 +126,7 @@ Sweeper::Run RollCall::RunOf(const std::string& member) {
 void RollCall::Send(const Args& amendments) {
   const std::string key = fServices.keys.Roll();
   fServices.router.Send(fScript, key, Args::Of(EventLog::ScriptHead(fServices.keys, key), amendments),
-                        Now() + fServices.settings.redis.timeout,
+                        fServices.Deadline(),
                         [this](const Result<Reply>& result) { Rest(result.GetStatus()); });
 }
 

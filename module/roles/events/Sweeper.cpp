@@ -1,6 +1,7 @@
 #include "module/roles/events/Sweeper.h"
 
 #include "module/core/Gather.h"
+#include "module/roles/NameRange.h"
 
 namespace easy {
 namespace {
@@ -22,7 +23,7 @@ void Sweeper::Sweep(const std::vector<Run>& runs) {
 void Sweeper::Step(Progress& progress) {
   progress.isBusy = progress.run.isOver();
   if (!progress.isBusy) return;
-  const TimePoint deadline = Now() + fServices.settings.redis.timeout;
+  const TimePoint deadline = fServices.Deadline();
   if (!progress.page.empty()) return SweepPage(progress, deadline);
   ReadPage(progress, fServices.keys.DeviceIndex(progress.run.writer), deadline);
 }
@@ -30,7 +31,8 @@ void Sweeper::Step(Progress& progress) {
 // Left to expire, a large index would hold Redis up while it is freed.
 void Sweeper::ReadPage(Progress& progress, const std::string& index, TimePoint deadline) {
   Router& router = fServices.router;
-  router.Send(index, Args::Of("ZRANGE", index, "(" + progress.cursor, "+", "BYLEX", "LIMIT", 0, kPageSize),
+  router.Send(index,
+              Args::Of("ZRANGE", index, NameRange("", progress.cursor), "BYLEX", "LIMIT", 0, kPageSize),
               deadline, [=, this, &progress, &router](const Result<Reply>& serials) {
                 progress.isBusy = false;
                 if (!serials.Ok()) return;

@@ -17,6 +17,8 @@ constexpr size_t kCamerasAtOnce = 256;
 constexpr Milliseconds kFindingsLife = std::chrono::days(1);
 // While the queue holds others' checks, or tracking would not tell of new ones.
 constexpr Milliseconds kPoll{1000};
+// What finish_check.lua gives.
+enum Ending { kOutdated, kStored, kOvertaken };
 
 }  // namespace
 
@@ -32,7 +34,7 @@ class HealthWorker::Inspection : public std::enable_shared_from_this<Inspection>
         fNow(now),
         fEnded(std::move(ended)) {}
 
-  void Start() { fWorker.fNodes.WhenFresh(fWorker.NextDeadline(), ThenLook()); }
+  void Start() { fWorker.fNodes.WhenFresh(fServices.Deadline(), ThenLook()); }
 
  private:
   StatusCallback ThenLook() {
@@ -49,7 +51,7 @@ class HealthWorker::Inspection : public std::enable_shared_from_this<Inspection>
         std::span(cameras).subspan(fSeen, std::min(kCamerasAtOnce, cameras.size() - fSeen));
     fSeen += some.size();
     const Gather looks(2 * some.size(), ThenLook());
-    const TimePoint deadline = fWorker.NextDeadline();
+    const TimePoint deadline = fServices.Deadline();
     for (auto first = some.begin(); first != some.end();) {
       const auto last =
           std::find_if(first, some.end(), [&](auto& other) { return other.serial != first->serial; });
@@ -78,11 +80,11 @@ class HealthWorker::Inspection : public std::enable_shared_from_this<Inspection>
   // A stream that is not live has been asked for if a node is reserved for it.
   void LookAtStream(Sighting& camera, TimePoint deadline, const Gather& looks) {
     const std::string live = fServices.keys.Live(camera.serial, camera.channel);
-    fWorker.fStreams.Read(
+    fWorker.fStreams.ReadWhole(
         live, deadline, [this, &camera, live, deadline, looks](const Result<Reply>& stream) {
           if (!stream.Ok()) return looks.Arrive(stream.GetStatus());
           if (fWorker.fNodes.FindMediaNode((*stream)[0].Text()) != nullptr) {
-            camera.stream = (*stream)[1].Text() == "0" ? Sighting::kSilent : Sighting::kFlowing;
+            camera.stream = (*stream)[2].Text() == "0" ? Sighting::kSilent : Sighting::kFlowing;
             return looks.Arrive({});
           }
           const std::string reservation = fServices.keys.Reservation(live);
@@ -99,29 +101,31 @@ class HealthWorker::Inspection : public std::enable_shared_from_this<Inspection>
   }
 
   void Remember() {
-    fServices.router.Send(fKey, Args::Of("HGET", fKey, "Memory"), fWorker.NextDeadline(),
+    fServices.router.Send(fKey, Args::Of("HMGET", fKey, "Memory", "Check"), fServices.Deadline(),
                           [self = shared_from_this()](const Result<Reply>& memory) {
-                            memory.Ok() ? self->Store(SiteHealth(memory->Text()))
+                            memory.Ok() ? self->Store(SiteHealth((*memory)[0].Text()), (*memory)[1].Text())
                                         : self->fEnded.Arrive(memory.GetStatus());
                           });
   }
 
-  void Store(const SiteHealth& before) {
+  void Store(const SiteHealth& before, std::string_view checkBefore) {
     const HealthSettings& rules = fServices.settings.health;
     const SiteHealth health = before.Next(fCheck.cameras, fNow, rules);
-    fServices.router.Send(fWorker.fFinisher, fKey,
-                          Args::Of(3, fWorker.fQueue, fKey, fServices.keys.AlertedSites(),
-                                   rules.maxAge.count(), fId, fCheck.site, kFindingsLife.count(), fNow,
-                                   health.EncodeAlerts(), health.EncodeMemory(), kMaxAlertedSites),
-                          fWorker.NextDeadline(),
-                          [self = shared_from_this(), raised = health.AlertsNotIn(before),
-                           cleared = before.AlertsNotIn(health)](const Result<Reply>& stored) {
-                            if (stored.Ok() && stored->Integer() == 1) {
-                              self->Tell(Event::kAlertCleared, cleared);
-                              self->Tell(Event::kAlertRaised, raised);
-                            }
-                            self->fEnded.Arrive(stored.GetStatus());
-                          });
+    fServices.router.Send(
+        fWorker.fFinisher, fKey,
+        Args::Of(3, fWorker.fQueue, fKey, fServices.keys.AlertedSites(), rules.maxAge.count(), fId,
+                 fCheck.site, kFindingsLife.count(), fNow, health.EncodeAlerts(), health.EncodeMemory(),
+                 kMaxAlertedSites, checkBefore),
+        fServices.Deadline(),
+        [self = shared_from_this(), raised = health.AlertsNotIn(before),
+         cleared = before.AlertsNotIn(health)](const Result<Reply>& stored) {
+          if (stored.Ok() && stored->Integer() == kOvertaken) return self->Remember();
+          if (stored.Ok() && stored->Integer() == kStored) {
+            self->Tell(Event::kAlertCleared, cleared);
+            self->Tell(Event::kAlertRaised, raised);
+          }
+          self->fEnded.Arrive(stored.GetStatus());
+        });
   }
 
   void Tell(Event::Type type, const std::vector<SiteHealth::Fault>& faults) const {
@@ -144,16 +148,17 @@ class HealthWorker::Inspection : public std::enable_shared_from_this<Inspection>
   size_t fSeen = 0;
 };
 
-HealthWorker::HealthWorker(Services& services, DeviceRegistry& devices, NodeTable& nodes, EventLog& events)
+HealthWorker::HealthWorker(Services& services, DeviceRegistry& devices, StreamRegistry& streams,
+                           NodeTable& nodes, EventLog& events)
     : fServices(services),
       fDevices(devices),
+      fStreams(streams),
       fNodes(nodes),
       fEvents(events),
       fQueue(services.keys.HealthChecks()),
       fQueuer({lua::clock, lua::checks, lua::queue_check}),
       fTaker({lua::clock, lua::checks, lua::take_checks}),
       fFinisher({lua::clock, lua::checks, lua::finish_check}),
-      fStreams(services.router, Args::Of("EasyDarwin", "Bitrate")),
       fNextLook(Now() + kPoll),
       fLooker(services.thread, [this] { return Look(); }) {
   services.router.Observe(*this);
@@ -187,7 +192,7 @@ TimePoint HealthWorker::Look() {
   if (Now() < fNextLook) return fNextLook;
   fNextLook = TimePoint::max();
   fIsBusy = true;
-  fServices.router.Send(fQueue, Args::Of("XLEN", fQueue), NextDeadline(),
+  fServices.router.Send(fQueue, Args::Of("XLEN", fQueue), fServices.Deadline(),
                         [this](const Result<Reply>& length) {
                           length.Ok() && length->Integer() > 0 ? Take() : Rest(!length.Ok());
                         });
@@ -200,7 +205,7 @@ void HealthWorker::Take() {
   const HealthSettings& rules = fServices.settings.health;
   fServices.router.Send(
       fTaker, fQueue, Args::Of(1, fQueue, rules.maxAge.count(), rules.takeover.count(), kChecksAtOnce),
-      NextDeadline(), [this](const Result<Reply>& reply) {
+      fServices.Deadline(), [this](const Result<Reply>& reply) {
         if (!reply.Ok() || (*reply)[2].Size() == 0) return Rest(!reply.Ok() || (*reply)[1].Integer() > 0);
         const Reply entries = (*reply)[2];
         const Gather ended(entries.Size(),

@@ -2,6 +2,7 @@
 
 #include "EasyHealth.h"
 #include "module/roles/devices/DeviceRegistry.h"
+#include "module/roles/streams/StreamRegistry.h"
 
 namespace easy {
 
@@ -10,7 +11,8 @@ namespace easy {
 // its findings are stored, and so passes to another worker if this one dies. Event thread only.
 class HealthWorker final : private RedisObserver {
  public:
-  HealthWorker(Services& services, DeviceRegistry& devices, NodeTable& nodes, EventLog& events);
+  HealthWorker(Services& services, DeviceRegistry& devices, StreamRegistry& streams, NodeTable& nodes,
+               EventLog& events);
 
   void Queue(const Easy_CheckHealth_Params& check, TimePoint deadline, StatusCallback done);
   // Takes no more checks.
@@ -26,17 +28,16 @@ class HealthWorker final : private RedisObserver {
   TimePoint Look();
   void Take();
   void Rest(bool mayHaveWork);
-  TimePoint NextDeadline() const { return Now() + fServices.settings.redis.timeout; }
 
   Services& fServices;
   DeviceRegistry& fDevices;
+  StreamRegistry& fStreams;
   NodeTable& fNodes;
   EventLog& fEvents;
   const std::string fQueue;
   const Script fQueuer;
   const Script fTaker;
   const Script fFinisher;
-  RecordReader fStreams;
   bool fIsBusy = false;
   bool fIsStopped = false;
   TimePoint fNextLook;

@@ -1,9 +1,10 @@
 -- Ends a check and stores what it found, in one step, unless a later check of the site has done so.
 -- KEYS goes on with the site's health, and the set of sites that have alerts.
 -- ARGV goes on with the check's id, the site, how long findings live, the time of the check, its alerts,
--- what the next check needs to know, and the most sites in the set. Gives 1 if it was stored.
+-- what the next check needs to know, the most sites in the set, and the id of the check that it built on.
+-- Gives STORED, also to a repeat; OUTDATED; or OVERTAKEN if it must build on another check, and come again.
 -- luacheck: read globals call now whole remove
-
+local OUTDATED, STORED, OVERTAKEN = 0, 1, 2
 local HEALTH, SITES, id, site, life, alerts = KEYS[2], KEYS[3], ARGV[2], ARGV[3], ARGV[4], ARGV[6]
 
 local function order_of(entry_id)
@@ -11,14 +12,18 @@ local function order_of(entry_id)
   return tonumber(milliseconds) or 0, tonumber(sequence) or 0
 end
 
-remove(id)
+local last = call('HMGET', HEALTH, 'Check', 'CheckedAt')
+if last[1] == id and last[2] == ARGV[5] then return STORED end
 local queued, sequence = order_of(id)
-local last_queued, last_sequence = order_of(call('HGET', HEALTH, 'Check'))
+local last_queued, last_sequence = order_of(last[1])
 -- A check from the future shows only that Redis's clock was set back.
 if last_queued <= now and (last_queued > queued or (last_queued == queued and last_sequence >= sequence)) then
-  return 0
+  remove(id)
+  return OUTDATED
 end
+if (last[1] or '') ~= ARGV[9] then return OVERTAKEN end
 
+remove(id)
 call('HSET', HEALTH, 'Check', id, 'CheckedAt', ARGV[5], 'Alerts', alerts, 'Memory', ARGV[7])
 call('PEXPIRE', HEALTH, life)
 if alerts == '' then
@@ -29,4 +34,4 @@ else
   call('ZREMRANGEBYRANK', SITES, 0, -1 - ARGV[8])
   call('PEXPIRE', SITES, life)
 end
-return 1
+return STORED

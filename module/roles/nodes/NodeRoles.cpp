@@ -47,7 +47,7 @@ class SetMediaNode final : public RoleCall<Easy_MediaNode_Params> {
   void Run() override {
     fFeatures.nodeRegistry.Report(*this, GetParams(), [this](const Status& status) {
       if (!status.Ok()) return End(status);
-      fFeatures.nodes.DoubtKey(Key());
+      fFeatures.nodes.DoubtKey(std::string(Key()));
       fFeatures.nodes.WhenFresh(Deadline(), [this](const Status&) {
         RetractFormerKind();
         fFeatures.placement.OnLoadReported(View(GetParams().node), Deadline(),
@@ -113,38 +113,22 @@ class ListMediaNodes final : public RoleCall<NoParams> {
 
   void Run() override {
     fFeatures.nodes.DoubtAll();
-    fFeatures.nodes.WhenFresh(Deadline(),
-                              [this](const Status& status) { status.Ok() ? Count() : End(status); });
+    fFeatures.placement.Survey(Deadline(), [this](const Result<Placement::Loads>& loads) {
+      loads.Ok() ? Answer(*loads) : End(loads.GetStatus());
+    });
   }
 
  private:
-  void Count() {
-    for (const Node* node : fFeatures.nodes.MediaNodes()) fNodes.push_back(*node);
-    fReserved.resize(fNodes.size());
-    const size_t count = fNodes.size();
-    const Gather counts(count, [this](const Status& status) { status.Ok() ? Answer() : End(status); });
-    for (size_t index = 0; index < count; ++index) {
-      fFeatures.placement.CountReserved(fNodes[index].address->name, Deadline(),
-                                        [this, index, counts](const Result<Reply>& reserved) {
-                                          if (reserved.Ok()) fReserved[index] = reserved->Integer();
-                                          counts.Arrive(reserved.GetStatus());
-                                        });
-    }
-  }
-
-  void Answer() {
+  void Answer(const Placement::Loads& loads) {
     std::vector<Easy_MediaNode> list;
-    for (const Node& node : fNodes) {
+    for (const auto& [node, reserved] : loads) {
       const NodeAddress& address = *node.address;
       list.push_back({Text(address.name), Text(address.ip), address.httpPort, address.rtspPort, node.load,
-                      fReserved[list.size()], node.weight, node.capacity, Text(node.kind),
+                      reserved, node.weight, node.capacity, Text(node.kind),
                       fFeatures.nodes.GetDrains().IsDraining(address.name)});
     }
     Finish(Easy_ListMediaNodes_Result{.nodes = List(list)});
   }
-
-  std::vector<Node> fNodes;
-  std::vector<int64_t> fReserved;
 };
 
 class DrainMediaNode final : public RoleCall<Easy_DrainMediaNode_Params> {
@@ -177,7 +161,7 @@ class DrainMediaNode final : public RoleCall<Easy_DrainMediaNode_Params> {
     drains.Set(name, GetParams().draining);
     drains.Merge(Deadline(), [this](const Status& status) {
       if (!status.Ok()) fFeatures.nodes.DoubtAll();  // which tries again until Redis has it
-      End(status);
+      End(Switches::AfterSet(status));
     });
   }
 };

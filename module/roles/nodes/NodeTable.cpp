@@ -100,7 +100,7 @@ void NodeTable::OnForgotten() {
 }
 
 void NodeTable::Read(StatusCallback done) {
-  const TimePoint deadline = Now() + fServices.settings.redis.timeout;
+  const TimePoint deadline = fServices.Deadline();
   const bool readsAll = std::exchange(fDoubtsAll, false) || !fServices.router.IsTracking();
   const bool readsDrains = std::exchange(fDoubtsDrains, false) || readsAll;
   const Gather round(readsDrains ? 2 : 1, [this, done = std::move(done)](const Status& status) {

@@ -33,8 +33,7 @@ void PageCache::Get(std::string key, Reader reader) {
     return body ? reader.done(Hit(*body)) : Enqueue(key, std::move(reader));
   }
   std::string pace = fServices.keys.OwnRate("Page:", fServices.keys.NameIn(key, Keys::kPage));
-  fLimiter.Take(std::move(pace), {1, fServices.settings.pageRefreshInterval},
-                Now() + fServices.settings.redis.timeout,
+  fLimiter.Take(std::move(pace), {1, fServices.settings.pageRefreshInterval}, fServices.Deadline(),
                 [this, key = std::move(key), reader = std::move(reader)](const auto& verdict) mutable {
                   reader.wantsRefresh = verdict.allowed && !verdict.degraded;
                   reader.wantsRefresh ? Enqueue(key, std::move(reader)) : Get(key, std::move(reader));

@@ -24,7 +24,7 @@ void Rankings::Record(std::string_view board, std::string_view name, Millisecond
 }
 
 void Rankings::Record(std::string_view board, std::string_view name, Milliseconds duration) {
-  Record(board, name, duration, Now() + fServices.settings.redis.timeout, [](const Result<Reply>&) {});
+  Record(board, name, duration, fServices.Deadline(), [](const Result<Reply>&) {});
 }
 
 void Rankings::List(std::string_view board, Milliseconds least, Milliseconds most, int64_t limit,

@@ -29,13 +29,12 @@ struct Lease {
     return *history;
   }
 
-  // LeaseTable's lock guards these while the lease is quiet, as heartbeats then come on any thread.
   const SmallText key;
-  TimePoint quietUntil;
   uint64_t fingerprint = 0;
-  TimePoint heardAt;
-  uint32_t era;  // LeaseTable's, when the lease last caught up with it
+  TimePoint heardAt;  // while the lease is quiet, LeaseTable may know of a later heartbeat
+  uint32_t era;       // LeaseTable's, when the lease last caught up with it
 
+  bool isQuiet = false;
   bool isHeld = false;
   bool isBusy = false;       // an operation is under way, and will settle the lease when it ends
   bool isDoubted = false;    // Redis may not have the record as we wrote it

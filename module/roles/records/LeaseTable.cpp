@@ -11,27 +11,32 @@ constexpr float kMostLoad = 0.8F;
 
 LeaseTable::LeaseTable(EventThread& thread, std::function<void(Lease&)> onAlarm)
     : fOnAlarm(std::move(onAlarm)), fRinger(thread, [this] { return Ring(); }) {
-  fLeases.max_load_factor(kMostLoad);
+  for (Part& part : fParts) part.entries.max_load_factor(kMostLoad);
 }
 
-bool LeaseTable::Hear(std::string_view key, uint64_t keyHash, uint64_t fingerprint) {
+bool LeaseTable::Hear(uint64_t keyHash, uint64_t fingerprint) {
   const TimePoint now = Now();
-  const OSMutexLocker locker(fMutex);
-  const auto found = fLeases.find(key, keyHash);
-  if (found == fLeases.end()) return false;
-  Lease& lease = **found;
-  if (now >= lease.quietUntil || lease.fingerprint != fingerprint || lease.era != fEra) return false;
-  lease.heardAt = std::max(lease.heardAt, now);
+  const Part& part = fParts[PartOf(keyHash)];
+  const OSMutexLocker locker(part.mutex);
+  const auto found = part.entries.find(fingerprint + fEra, keyHash);
+  if (found == part.entries.end() || now >= found->quietUntil) return false;
+  found->heardAt = std::max(found->heardAt, now);
   return true;
 }
 
 void LeaseTable::Quieten(Lease& lease, TimePoint until) {
-  const OSMutexLocker locker(fMutex);
-  lease.quietUntil = until;
+  const uint64_t hash = Hash(lease.key);
+  const Entry& entry = *Find(lease.key, hash);
+  const OSMutexLocker locker(fParts[PartOf(hash)].mutex);
+  if (lease.isQuiet) lease.heardAt = entry.heardAt;
+  lease.isQuiet = until != TimePoint();
+  entry.print = lease.fingerprint + lease.era;
+  entry.quietUntil = until;
+  entry.heardAt = lease.heardAt;
 }
 
 void LeaseTable::Rouse(Lease& lease) {
-  if (lease.quietUntil != TimePoint()) Quieten(lease, {});
+  if (lease.isQuiet) Quieten(lease, {});
   if (lease.era == fEra) return;
   lease.era = fEra;
   lease.isDoubted = true;
@@ -40,10 +45,7 @@ void LeaseTable::Rouse(Lease& lease) {
 }
 
 void LeaseTable::DoubtAll() {
-  {
-    const OSMutexLocker locker(fMutex);
-    ++fEra;
-  }
+  ++fEra;
   decltype(fAlarms) overdue;
   while (!fAlarms.empty()) {
     auto alarm = fAlarms.extract(fAlarms.begin());
@@ -54,27 +56,38 @@ void LeaseTable::DoubtAll() {
   fRinger.Wake();
 }
 
-Lease* LeaseTable::Find(std::string_view key) const {
-  const auto found = fLeases.find(key);
-  return found != fLeases.end() ? found->get() : nullptr;
+const LeaseTable::Entry* LeaseTable::Find(std::string_view key, uint64_t keyHash) const {
+  const auto& entries = fParts[PartOf(keyHash)].entries;
+  const auto found = entries.find(key, keyHash);
+  return found != entries.end() ? &*found : nullptr;
 }
 
-Lease& LeaseTable::Obtain(std::string_view key) {
-  if (Lease* lease = Find(key)) return *lease;
-  auto lease = std::make_unique<Lease>(key, fEra);
-  const OSMutexLocker locker(fMutex);
-  return **fLeases.insert(std::move(lease)).first;
+Lease* LeaseTable::Find(std::string_view key) const {
+  const Entry* entry = Find(key, Hash(key));
+  return entry != nullptr ? entry->lease.get() : nullptr;
+}
+
+Lease& LeaseTable::Obtain(std::string_view key, uint64_t keyHash) {
+  if (const Entry* entry = Find(key, keyHash)) return *entry->lease;
+  Entry entry{std::make_unique<Lease>(key, fEra)};
+  Part& part = fParts[PartOf(keyHash)];
+  const OSMutexLocker locker(part.mutex);
+  return *part.entries.insert(std::move(entry)).first->lease;
 }
 
 void LeaseTable::Erase(Lease& lease) {
-  const OSMutexLocker locker(fMutex);
-  fLeases.erase(std::string_view(lease.key));
+  const std::string_view key = lease.key;
+  const uint64_t hash = Hash(key);
+  Part& part = fParts[PartOf(hash)];
+  const OSMutexLocker locker(part.mutex);
+  part.entries.erase(key, hash);
 }
 
 std::vector<Lease*> LeaseTable::All() const {
   std::vector<Lease*> all;
-  all.reserve(fLeases.size());
-  for (const std::unique_ptr<Lease>& lease : fLeases) all.push_back(lease.get());
+  for (const Part& part : fParts) {
+    for (const Entry& entry : part.entries) all.push_back(entry.lease.get());
+  }
   return all;
 }
 

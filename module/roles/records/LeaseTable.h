@@ -2,6 +2,8 @@
 
 #include <tsl/robin_set.h>
 
+#include <array>
+#include <atomic>
 #include <map>
 
 #include "module/roles/records/Lease.h"
@@ -15,11 +17,11 @@ class LeaseTable {
  public:
   LeaseTable(EventThread& thread, std::function<void(Lease&)> onAlarm);
 
-  // Takes a heartbeat, if the lease is quiet and has this fingerprint.
-  bool Hear(std::string_view key, uint64_t keyHash, uint64_t fingerprint);
+  // Takes a heartbeat, if a quiet lease has this fingerprint, which must cover the key too.
+  bool Hear(uint64_t keyHash, uint64_t fingerprint);
   // Lets Hear() take heartbeats until `until`...
   void Quieten(Lease& lease, TimePoint until);
-  // ...or no longer, after which `heardAt` is the event thread's. A lease that DoubtAll() has yet to
+  // ...or no longer, and brings `heardAt` up to date. A lease that DoubtAll() has yet to
   // reach is doubted now.
   void Rouse(Lease& lease);
   // Redis may have lost anything. No lease is quiet from now on, and all alarms ring, some thousands at a
@@ -27,7 +29,7 @@ class LeaseTable {
   void DoubtAll();
 
   Lease* Find(std::string_view key) const;
-  Lease& Obtain(std::string_view key);
+  Lease& Obtain(std::string_view key, uint64_t keyHash);
   void Erase(Lease& lease);
   std::vector<Lease*> All() const;
 
@@ -35,23 +37,34 @@ class LeaseTable {
   void SetAlarm(Lease& lease, TimePoint when, Milliseconds slack);
 
  private:
-  static std::string_view KeyOf(std::string_view key) { return key; }
-  static std::string_view KeyOf(const std::unique_ptr<Lease>& lease) { return lease->key; }
-  struct KeyHash {
-    size_t operator()(const auto& value) const { return Hash(KeyOf(value)); }
+  // All that a heartbeat needs is here, so in a large fleet it misses the processor's caches only once.
+  struct Entry {
+    std::unique_ptr<Lease> lease;
+    mutable uint64_t print = 0;  // the lease's fingerprint plus its era
+    mutable TimePoint quietUntil;
+    mutable TimePoint heardAt;
   };
-  struct SameKey {
+  struct KeyHash {
+    size_t operator()(const Entry& entry) const { return Hash(entry.lease->key); }
+  };
+  struct Matches {
     using is_transparent = void;
-    bool operator()(const auto& left, const auto& right) const { return KeyOf(left) == KeyOf(right); }
+    bool operator()(const Entry& entry, uint64_t print) const { return entry.print == print; }
+    bool operator()(const Entry& entry, std::string_view key) const { return entry.lease->key == key; }
+    bool operator()(const Entry& entry, const Entry& other) const { return entry.lease == other.lease; }
+  };
+  // One table of a million would take tens of milliseconds to grow.
+  struct alignas(64) Part {
+    mutable OSMutex mutex;  // the event thread takes it only to write, and for a quiet lease's `heardAt`
+    tsl::robin_set<Entry, KeyHash, Matches, std::allocator<Entry>, /*StoreHash=*/true> entries;
   };
 
+  static size_t PartOf(uint64_t keyHash) { return keyHash >> 58; }
+  const Entry* Find(std::string_view key, uint64_t keyHash) const;
   TimePoint Ring();
 
-  OSMutex fMutex;  // the event thread takes it only to write
-  tsl::robin_set<std::unique_ptr<Lease>, KeyHash, SameKey, std::allocator<std::unique_ptr<Lease>>,
-                 /*StoreHash=*/true>
-      fLeases;
-  uint32_t fEra = 0;
+  std::array<Part, 64> fParts;
+  std::atomic<uint32_t> fEra = 0;
   std::map<TimePoint, OSQueue<Lease>> fAlarms;
   std::function<void(Lease&)> fOnAlarm;
   FunctionTask fRinger;

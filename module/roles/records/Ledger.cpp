@@ -18,7 +18,7 @@ constexpr char kChangedKeyNotice = 'k';
 Ledger::Ledger(Services& services, RecordKind kind)
     : fServices(services),
       fKind(std::move(kind)),
-      fStore(services, fKind.holderField, fKind.otherFields),
+      fStore(services, fKind.holderField, fKind.otherFields, fKind.index),
       fLeases(services.thread, [this](Lease& lease) { Review(lease); }),
       fKeeper(services.thread, [this] { return StartUpkeep(); }) {
   services.router.Observe(*this);
@@ -150,7 +150,7 @@ TimePoint Ledger::StartUpkeep() {
 
 void Ledger::StartUpkeep(Lane& lane) {
   for (; lane.underWay < kUpkeepWindow && lane.due.GetLength() > 0; ++lane.underWay) {
-    fServices.dispatcher.Start(Upkeep::MakeCall(*this, lane), std::string(lane.due.DeQueue()->key));
+    fServices.dispatcher.Start(Upkeep::MakeCall(*this, lane), lane.due.DeQueue()->key);
   }
 }
 

@@ -37,7 +37,7 @@ struct Record {
   std::string_view holder;   // as in Terms
   Args values;
   std::string_view last;
-  uint64_t fingerprint = 0;  // of all that, for Hear()
+  uint64_t fingerprint = 0;  // of all that and the key, for Hear()
 };
 
 // The records of one kind that this node has been told of. It writes them under their claims, renews
@@ -59,9 +59,7 @@ class Ledger final : private RedisObserver {
            std::function<void(const Result<bool>&)> done);
 
   // Takes a heartbeat that repeats a confirmed record whose renewal is not due.
-  bool Hear(std::string_view key, uint64_t keyHash, uint64_t fingerprint) {
-    return fLeases.Hear(key, keyHash, fingerprint);
-  }
+  bool Hear(uint64_t keyHash, uint64_t fingerprint) { return fLeases.Hear(keyHash, fingerprint); }
 
   // The last field of the record, if this node holds it.
   std::optional<std::string_view> LastFieldOf(std::string_view key) const;

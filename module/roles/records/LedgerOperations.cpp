@@ -27,7 +27,7 @@ Status Superseded() {
 
 Ledger::Operation::Operation(Ledger& ledger, const Call& call)
     : fLedger(ledger),
-      fLease(ledger.fLeases.Obtain(call.Key())),
+      fLease(ledger.fLeases.Obtain(call.Key(), call.KeyHash())),
       fArrival(call.Arrival()),
       fDeadline(call.Deadline()) {
   fLease.isBusy = true;
@@ -98,12 +98,30 @@ void Ledger::Putting::Start() {
   fIsExpected = fLease.isHeld && !fWasDoubted && fArrival < fLease.storedUntil;
   const int64_t now = fLease.Tick(fArrival);
   fClaim = {.stamp = fIsNewSession ? now : fLease.claim.stamp, .session = session, .heard = now};
+  RecordIndex* index = fLedger.fKind.index;
+  if (index != nullptr && fLease.listing != Lease::kListed && index->MayJoinWrites())
+    return WriteAndList(*index);
   Write(Mode::kPlain);
   List();
 }
 
+void Ledger::Putting::WriteAndList(RecordIndex& index) {
+  index.Spare(fLease.key);
+  fLease.listing = Lease::kPerhapsListed;
+  fLedger.fStore.Write({fLease.key, fClaim, Mode::kPlain, *fTerms, fLast, fExpiry, /*joinsIndex=*/true},
+                       fDeadline, [this, &index](const Result<Reply>& result) {
+                         if (!result.Ok() || Verdict(*result).kind != Verdict::kNoIndex) {
+                           if (result.Ok()) fLease.listing = Lease::kListed;
+                           return OnWritten(result);
+                         }
+                         index.NoteMissing();
+                         Write(Mode::kPlain);
+                         List();
+                       });
+}
+
 void Ledger::Putting::Write(Mode mode) {
-  fLedger.fStore.Write(fLease.key, fClaim, mode, *fTerms, fLast, fExpiry, fDeadline,
+  fLedger.fStore.Write({fLease.key, fClaim, mode, *fTerms, fLast, fExpiry}, fDeadline,
                        [this](const Result<Reply>& result) { OnWritten(result); });
 }
 
@@ -182,16 +200,14 @@ void Ledger::Ending::Start(std::string_view session, std::string_view holder) {
 }
 
 void Ledger::Ending::Send(Farewell& farewell) {
-  fLedger.fStore.End(
-      fLease.key, farewell.claim, farewell.holder, farewell.expiry, fDeadline,
-      [this, &farewell](const Result<Reply>& result) {
-        if (const Parting parting(result.Ok() ? *result : Reply()); parting.kind == Parting::kHeardLater) {
-          farewell.claim.heard = fLease.Tick(fArrival, Claim::Parse(parting.detail).value_or(Claim()).heard);
-          return Send(farewell);
-        }
-        fRemoved = NoteParting(farewell, result);
-        Finish(result.GetStatus());
-      });
+  fLedger.fStore.End(fLease.key, farewell, fDeadline, [this, &farewell](const Result<Reply>& result) {
+    if (const Parting parting(result.Ok() ? *result : Reply()); parting.kind == Parting::kHeardLater) {
+      farewell.claim.heard = fLease.Tick(fArrival, Claim::Parse(parting.detail).value_or(Claim()).heard);
+      return Send(farewell);
+    }
+    fRemoved = NoteParting(farewell, result);
+    Finish(result.GetStatus());
+  });
 }
 
 void Ledger::Ending::Report(const Status& status) { fDone(status.Ok() ? Result<bool>(fRemoved) : status); }
@@ -232,11 +248,10 @@ void Ledger::Upkeep::Start() {
 
 void Ledger::Upkeep::Repeat(Farewell& farewell) {
   farewell.isConfirmed = true;
-  fLedger.fStore.End(fLease.key, farewell.claim, farewell.holder, farewell.expiry, fDeadline,
-                     [this, &farewell](const Result<Reply>& result) {
-                       NoteParting(farewell, result);
-                       Finish(result.GetStatus());
-                     });
+  fLedger.fStore.End(fLease.key, farewell, fDeadline, [this, &farewell](const Result<Reply>& result) {
+    NoteParting(farewell, result);
+    Finish(result.GetStatus());
+  });
 }
 
 void Ledger::Upkeep::Lapse() {
@@ -268,9 +283,9 @@ void Ledger::Upkeep::Write() {
   if (fLease.claim.session == Claim::kAnonymous) fLease.claim.stamp = fLease.claim.heard;
   fLease.clock = std::max(fLease.clock, fLease.claim.heard);
   const bool wasStored = std::exchange(fLease.isStored, false);
-  fLedger.fStore.Write(fLease.key, fLease.claim, wasStored ? Mode::kYield : Mode::kPlain, *fLease.terms,
-                       fLease.last, fExpiry, fDeadline,
-                       [this](const Result<Reply>& result) { OnWritten(result); });
+  fLedger.fStore.Write({fLease.key, fLease.claim, wasStored ? Mode::kYield : Mode::kPlain, *fLease.terms,
+                        fLease.last, fExpiry},
+                       fDeadline, [this](const Result<Reply>& result) { OnWritten(result); });
 }
 
 void Ledger::Upkeep::OnWritten(const Result<Reply>& result) {

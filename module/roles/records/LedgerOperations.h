@@ -43,6 +43,7 @@ class Ledger::Putting final : public Operation {
   void Start();
 
  private:
+  void WriteAndList(RecordIndex& index);
   void Write(RecordStore::Mode mode);
   void OnWritten(const Result<Reply>& result);
   void OnRefused(const RecordStore::Verdict& verdict);

@@ -25,9 +25,21 @@ RecordIndex::RecordIndex(Services& services)
 }
 
 void RecordIndex::Add(std::string_view recordKey, TimePoint deadline, ReplyCallback done) {
-  const std::string_view member = MemberOf(recordKey);
-  if (const auto doomed = fDoomed.find(member); doomed != fDoomed.end()) fDoomed.erase(doomed);
-  fAdditions.Join(fKey, deadline, std::move(done)).args.Add("0", member);
+  Spare(recordKey);
+  fAdditions.Join(fKey, deadline, std::move(done)).args.Add("0", MemberOf(recordKey));
+}
+
+void RecordIndex::Spare(std::string_view recordKey) {
+  if (const auto doomed = fDoomed.find(MemberOf(recordKey)); doomed != fDoomed.end()) fDoomed.erase(doomed);
+}
+
+void RecordIndex::Introduce(Batcher::Input& input) const {
+  input.keys.Add(fKey);
+  input.args.Add(fFence, std::ssize(fServices.keys.Prefix()) + std::ssize(Keys::kDevice));
+}
+
+void RecordIndex::NoteMissing() {
+  if (std::exchange(fExists, false)) fServices.router.ReportLoss();
 }
 
 void RecordIndex::Remove(std::string_view recordKey) {
@@ -38,7 +50,7 @@ void RecordIndex::Remove(std::string_view recordKey) {
 
 bool RecordIndex::Drop() {
   if (!std::exchange(fDropping, true)) {
-    fServices.router.Send(fKey, Args::Of("UNLINK", fKey), Now() + fServices.settings.redis.timeout,
+    fServices.router.Send(fKey, Args::Of("UNLINK", fKey), fServices.Deadline(),
                           [this](const Result<Reply>&) { fExists = false; });
   }
   return !fExists;
@@ -70,19 +82,16 @@ TimePoint RecordIndex::Maintain() {
 void RecordIndex::SendRemovals() {
   std::vector<std::string> members(fDoomed.begin(),
                                    std::ranges::next(fDoomed.begin(), kRemovalsAtOnce, fDoomed.end()));
-  auto request = std::make_unique<Request>(Request{.script = &fRemoval,
-                                                   .args = Args::Of(1, fKey, fFence--),
-                                                   .slot = SlotOf(fKey),
-                                                   .deadline = Now() + fServices.settings.redis.timeout});
-  for (const std::string& member : members) request->args.Add(member);
-  request->done = [this, members = std::move(members)](const Result<Reply>& result) {
+  Args args = Args::Of(1, fKey, fFence--);
+  for (const std::string& member : members) args.Add(member);
+  auto onRemoved = [this, members = std::move(members)](const Result<Reply>& result) {
     fRemoving = false;
     if (!result.Ok() || result->Integer() == 0) return;
     for (const std::string& member : members) fDoomed.erase(member);
     if (fDoomed.size() >= kRemovalsAtOnce) fMaintainer.Wake();
   };
   fRemoving = true;
-  fServices.router.Send(std::move(request));
+  fServices.router.Send(fRemoval, fKey, std::move(args), fServices.Deadline(), std::move(onRemoved));
 }
 
 }  // namespace easy

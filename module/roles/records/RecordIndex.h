@@ -19,6 +19,14 @@ class RecordIndex {
 
   void Add(std::string_view recordKey, TimePoint deadline, ReplyCallback done);
   void Remove(std::string_view recordKey);
+
+  // On one server, the script that writes records can add them too, which list_records.lua describes. Say
+  // which it will, give it its part, and pass on word that it found no index.
+  bool MayJoinWrites() const { return fExists && fServices.router.SpansSlots(); }
+  void Spare(std::string_view recordKey);
+  void Introduce(Batcher::Input& input) const;
+  void NoteMissing();
+
   // Follows a change of the TTLs.
   void Reconfigure() { fMaintainer.Wake(); }
   // Leaves the index as it is, for whoever sweeps up after this run. Nothing may be added afterwards.

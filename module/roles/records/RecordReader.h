@@ -13,7 +13,7 @@ class RecordReader {
     fBatcher.SetWidth(fields.Count() + 1);
   }
 
-  // The reply is an array of the values, which are nil when the key is missing or of another type.
+  // The reply has the values, which read as nil when the key is missing or of another type.
   void Read(std::string_view key, TimePoint deadline, ReplyCallback done) {
     fBatcher.Join(key, deadline, std::move(done)).keys.Add(key);
   }

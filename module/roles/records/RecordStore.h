@@ -1,8 +1,7 @@
 #pragma once
 
-#include "module/core/Batcher.h"
-#include "module/roles/Services.h"
-#include "module/roles/records/Claim.h"
+#include "module/roles/records/History.h"
+#include "module/roles/records/RecordIndex.h"
 
 namespace easy {
 
@@ -23,7 +22,7 @@ class RecordStore {
 
   // What Write() came to.
   struct Verdict {
-    enum Kind { kCreated, kReplaced, kRepeated, kEnded, kPassed, kBehind, kMoved };
+    enum Kind { kCreated, kReplaced, kRepeated, kEnded, kPassed, kBehind, kMoved, kNoIndex };
 
     explicit Verdict(Reply reply);
     bool IsWritten() const { return kind <= kRepeated; }
@@ -45,15 +44,23 @@ class RecordStore {
 
   enum Renewal { kRenewed, kNotAsWritten, kTakenByOldServer };
 
-  RecordStore(Services& services, std::string_view holderField, const Args& otherFields);
+  RecordStore(Services& services, std::string_view holderField, const Args& otherFields,
+              const RecordIndex* index);
 
-  void Write(std::string_view key, const Claim& claim, Mode mode, const Terms& terms, std::string_view last,
-             TimePoint expiry, TimePoint deadline, ReplyCallback done);
+  struct Draft {
+    std::string_view key;
+    const Claim& claim;
+    Mode mode;
+    const Terms& terms;
+    std::string_view last;
+    TimePoint expiry;
+    bool joinsIndex = false;  // see RecordIndex::MayJoinWrites()
+  };
+  void Write(const Draft& draft, TimePoint deadline, ReplyCallback done);
   // The reply is a Renewal. Leaving out `holder` spares Redis the check for an old server's write.
   void Renew(std::string_view key, const Claim& claim, std::string_view holder, TimePoint expiry,
              TimePoint deadline, ReplyCallback done);
-  void End(std::string_view key, const Claim& claim, std::string_view holder, TimePoint tombstoneExpiry,
-           TimePoint deadline, ReplyCallback done);
+  void End(std::string_view key, const Farewell& farewell, TimePoint deadline, ReplyCallback done);
   // Deletes what the run `writer` has left, if it is still there. Its session may come back. Of all the
   // nodes that ask within `memory`, the reply is 1 for one alone, and for none if the record went otherwise.
   void Lapse(std::string_view key, std::string_view writer, std::string_view holder, Milliseconds memory,
@@ -63,7 +70,9 @@ class RecordStore {
   const Keys& fKeys;
   const std::string& fWriter;
   Args fTerms;  // only to reuse its memory
+  const Args fWriteHead;
   Batcher fWrites;
+  Batcher fIndexedWrites;
   Batcher fRenewals;
   Batcher fEndings;
   Batcher fLapses;

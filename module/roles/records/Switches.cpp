@@ -10,7 +10,7 @@ constexpr Milliseconds kRecent{5000};
 constexpr size_t kMaxFileBytes = size_t{32} * 1024 * 1024;
 constexpr size_t kMostSentAtOnce = 2000;
 
-int64_t ScoreAt(Milliseconds ago) { return 2 * (WallMicroseconds() / 1000 - ago.count()); }
+int64_t ScoreAt(Milliseconds ago) { return 2 * (WallMilliseconds() - ago.count()); }
 
 }  // namespace
 
@@ -37,6 +37,12 @@ void Switches::Set(std::string_view name, bool isOn) {
     fUnsent[std::string(name)] = score;
   }
   Save();
+}
+
+Status Switches::AfterSet(const Status& merged) {
+  if (merged.Ok()) return merged;
+  return {Status::kOutcomeUnknown,
+          "it holds on this node, and will on the others once Redis has it: " + merged.Message()};
 }
 
 void Switches::Merge(TimePoint deadline, StatusCallback done) {
@@ -69,13 +75,9 @@ void Switches::Exchange(int64_t leastWanted, TimePoint deadline, ReplyCallback d
   Scores part;
   while (!fUnsent.empty() && part.size() < kMostSentAtOnce) part.insert(fUnsent.extract(fUnsent.begin()));
   const bool isLast = fUnsent.empty();
-  auto request = std::make_unique<Request>(
-      Request{.script = &fScript,
-              .args = Args::Of(1, fKey, kLife.count(), LeastKept(), isLast ? leastWanted : ScoreAt({})),
-              .slot = SlotOf(fKey),
-              .deadline = deadline});
-  for (const auto& [name, score] : part) request->args.Add(score, name);
-  request->done = [=, this, part = std::move(part), done = std::move(done)](const Result<Reply>& reply) {
+  Args args = Args::Of(1, fKey, kLife.count(), LeastKept(), isLast ? leastWanted : ScoreAt({}));
+  for (const auto& [name, score] : part) args.Add(score, name);
+  auto onMerged = [=, this, part = std::move(part), done = std::move(done)](const Result<Reply>& reply) {
     if (reply.Ok()) {
       Learn((*reply)[1]);
     } else {
@@ -84,7 +86,7 @@ void Switches::Exchange(int64_t leastWanted, TimePoint deadline, ReplyCallback d
     if (isLast || !reply.Ok()) return done(reply);
     Exchange(leastWanted, deadline, done);
   };
-  fServices.router.Send(std::move(request));
+  fServices.router.Send(fScript, fKey, std::move(args), deadline, std::move(onMerged));
 }
 
 void Switches::Learn(Reply scores) {

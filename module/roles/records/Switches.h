@@ -22,6 +22,8 @@ class Switches {
   size_t Count() const { return fScores.size(); }
   // Takes effect here at once, and elsewhere after a merge.
   void Set(std::string_view name, bool isOn);
+  // What to tell the operator of the merge that follows.
+  static Status AfterSet(const Status& merged);
   // Reads Redis's copy, and gives it what it lacks.
   void Merge(TimePoint deadline, StatusCallback done);
   // The same for the last seconds' words, and for all only if the copies then differ in size.

@@ -105,8 +105,8 @@ TimePoint RoundKeeper::TendLock(TimePoint now) {
 
 void RoundKeeper::ReleaseLock() {
   fIsAskingLock = true;
-  fLocks.Release({kLockName, fServices.identity.node, std::exchange(fFence, 0)},
-                 Now() + fServices.settings.redis.timeout, [this](const Result<Easy_Lock>&) {
+  fLocks.Release({kLockName, fServices.identity.node, std::exchange(fFence, 0)}, fServices.Deadline(),
+                 [this](const Result<Easy_Lock>&) {
                    fIsAskingLock = false;
                    fRunner.Wake();
                  });

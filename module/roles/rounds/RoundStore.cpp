@@ -82,7 +82,7 @@ void RoundStore::ListLive(NamesCallback done) { ReadNames(fLive, "-", "+", kMaxL
 
 void RoundStore::DropFromLive(const RoundName& round, StatusCallback done) {
   fServices.router.Send(
-      fLive, Args::Of("ZREM", fLive, round.Entry()), Deadline(),
+      fLive, Args::Of("ZREM", fLive, round.Entry()), fServices.Deadline(),
       [done = std::move(done)](const Result<Reply>& dropped) { done(dropped.GetStatus()); });
 }
 
@@ -97,8 +97,8 @@ void RoundStore::Find(std::string_view name, StateCallback done) {
 
 void RoundStore::ReadNames(const std::string& key, std::string_view from, std::string_view to, int64_t limit,
                            NamesCallback done) {
-  fServices.router.Send(key, Args::Of("ZRANGE", key, from, to, "BYLEX", "LIMIT", 0, limit), Deadline(),
-                        [done = std::move(done)](const Result<Reply>& entries) {
+  fServices.router.Send(key, Args::Of("ZRANGE", key, from, to, "BYLEX", "LIMIT", 0, limit),
+                        fServices.Deadline(), [done = std::move(done)](const Result<Reply>& entries) {
                           if (!entries.Ok()) return done(entries.GetStatus());
                           std::vector<RoundName> names;
                           for (size_t index = 0; index < entries->Size(); ++index) {
@@ -128,12 +128,12 @@ void RoundStore::Count(const RoundName& round, const Args& args, StatusCallback 
 
 void RoundStore::ReadWin(const RoundName& round, std::string_view account, ReplyCallback done) {
   const std::string winners = RoundKeys(fServices.keys, round).Winners();
-  fServices.router.Send(winners, Args::Of("HGET", winners, account), Deadline(), std::move(done));
+  fServices.router.Send(winners, Args::Of("HGET", winners, account), fServices.Deadline(), std::move(done));
 }
 
 void RoundStore::ReadPage(std::string_view list, int64_t first, int64_t end, ReplyCallback done) {
   const int64_t count = std::min(end - first, kPageItems);
-  fServices.router.Send(list, Args::Of("LRANGE", list, first, first + count - 1), Deadline(),
+  fServices.router.Send(list, Args::Of("LRANGE", list, first, first + count - 1), fServices.Deadline(),
                         [count, done = std::move(done)](const Result<Reply>& page) {
                           if (!page.Ok() || std::cmp_equal(page->Size(), count)) return done(page);
                           done(Status(Status::kFailed, "Redis no longer has all of the round's data"));
@@ -164,7 +164,7 @@ void RoundStore::Eval(const Script& script, Slot slot, const Args& keys, const A
       std::make_unique<Request>(Request{.script = &script,
                                         .args = Args::Of(static_cast<int64_t>(keys.Count()), keys, args),
                                         .slot = slot,
-                                        .deadline = Deadline(),
+                                        .deadline = fServices.Deadline(),
                                         .done = std::move(done),
                                         .needsReplica = needsReplica}));
 }

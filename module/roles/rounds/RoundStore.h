@@ -45,7 +45,6 @@ class RoundStore {
   void ReadPage(std::string_view list, int64_t first, int64_t end, ReplyCallback done);
 
  private:
-  TimePoint Deadline() const { return Now() + fServices.settings.redis.timeout; }
   void Eval(const Script& script, Slot slot, const Args& keys, const Args& args, bool needsReplica,
             ReplyCallback done);
   void Change(const Script& script, const RoundName& round, const Args& args, bool needsReplica,

@@ -51,8 +51,7 @@ CallStatistics::CallStatistics(Services& services)
 
 void CallStatistics::Stop() {
   fIsStopped = true;
-  if (fServices.router.GetHealth().ready)
-    Flush(Now() + fServices.settings.redis.timeout, [](const Status&) {});
+  if (fServices.router.GetHealth().ready) Flush(fServices.Deadline(), [](const Status&) {});
 }
 
 void CallStatistics::Flush(TimePoint deadline, StatusCallback done) {
@@ -67,7 +66,7 @@ void CallStatistics::FlushFor(std::vector<Waiter> waiters) {
     for (const Waiter& waiter : waiters) waiter.done({});
     return;
   }
-  TimePoint deadline = Now() + fServices.settings.redis.timeout;
+  TimePoint deadline = fServices.Deadline();
   for (const Waiter& waiter : waiters) deadline = std::min(deadline, waiter.deadline);
   fIsFlushing = true;
   fServices.router.Send(fScript, fServices.keys.CallCounts(0), fUnconfirmed, deadline,

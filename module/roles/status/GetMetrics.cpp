@@ -51,17 +51,17 @@ class GetMetrics final : public RoleCall<NoParams> {
       EASY_FIELD(Report, knows_nodes, "Whether Redis gave its nodes; if not, what follows is 0"),
       EASY_FIELD(Report, control_nodes, "Those that are alive, this one included"),
       EASY_FIELD(Report, open_media_nodes, "Those that take new streams"),
-      EASY_FIELD(Report, full_media_nodes, "Those that report a load at their capacity"),
+      EASY_FIELD(Report, full_media_nodes, "Those whose load and reservations reach their capacity"),
       EASY_FIELD(Report, draining_media_nodes, "Those that are drained"),
       EASY_FIELD(Report, media_load, "What all media nodes report together")};
 
   void Run() override {
-    fFeatures.nodes.WhenFresh(std::min(Deadline(), Now() + kPatienceForNodes),
-                              [this](const Status& status) { Answer(status.Ok()); });
+    fFeatures.placement.Survey(std::min(Deadline(), Now() + kPatienceForNodes),
+                               [this](const Result<Placement::Loads>& loads) { Answer(loads); });
   }
 
  private:
-  void Answer(bool knowsNodes) {
+  void Answer(const Result<Placement::Loads>& loads) {
     std::vector<Easy_RoleMetrics> roles;
     for (size_t place = 0; place < kRoles.size(); ++place) {
       if (!kRoles[place]->isCounted) continue;
@@ -77,11 +77,11 @@ class GetMetrics final : public RoleCall<NoParams> {
                   .max_pending_calls = fFeatures.settings.maxPending,
                   .lost_connections = fFeatures.redis.lostConnections,
                   .streams = fFeatures.streams.Held(),
-                  .knows_nodes = knowsNodes};
+                  .knows_nodes = loads.Ok()};
     for (const Shard& shard : fFeatures.router.Shards()) {
       report.waiting_requests += static_cast<int64_t>(shard.Pool().WaitingRequests());
     }
-    if (knowsNodes) CountNodes(report);
+    if (loads.Ok()) CountNodes(*loads, report);
     Finish(report);
   }
 
@@ -109,14 +109,13 @@ class GetMetrics final : public RoleCall<NoParams> {
             .durations = List(buckets)};
   }
 
-  void CountNodes(Report& report) {
+  void CountNodes(const Placement::Loads& loads, Report& report) {
     report.control_nodes = std::ssize(fFeatures.nodes.ControlNodes());
-    for (const Node* node : fFeatures.nodes.MediaNodes()) {
-      const bool isFull = node->capacity > 0 && node->load >= node->capacity;
-      ++(fFeatures.nodes.GetDrains().IsDraining(node->address->name) ? report.draining_media_nodes
-         : isFull                                                    ? report.full_media_nodes
-                                                                     : report.open_media_nodes);
-      report.media_load += node->load;
+    for (const Placement::Load& load : loads) {
+      ++(fFeatures.nodes.GetDrains().IsDraining(load.node.address->name) ? report.draining_media_nodes
+         : load.IsFull()                                                 ? report.full_media_nodes
+                                                                         : report.open_media_nodes);
+      report.media_load += load.node.load;
     }
   }
 

@@ -12,9 +12,8 @@ Route Describe(const NodeAddress& node, bool isOn) {
 class GetAssociatedDarwin final : public RoleCall<QTSS_GetAssociatedDarwin_Params> {
  public:
   using RoleCall::RoleCall;
-  static constexpr Easy_Field kParams[] = {
-      kSerialField<Params>, kChannelField<Params>,
-      EASY_FIELD(Params, kind, "If it is not live, place it only on a node of this kind").Printable(64)};
+  static constexpr Easy_Field kParams[] = {kSerialField<Params>, kChannelField<Params>,
+                                           kNodeKindField<Params>};
 
   static std::string KeyOf(const Features& features, const Params& stream) {
     return features.keys.Live(View(stream.serial), stream.channel);
@@ -33,14 +32,16 @@ class GetAssociatedDarwin final : public RoleCall<QTSS_GetAssociatedDarwin_Param
 
  private:
   using Step = void (GetAssociatedDarwin::*)();
+  // Is given null for a node that is dead.
+  using NodeStep = void (GetAssociatedDarwin::*)(const Node*);
 
   void WithFreshNodes(Step next);
-  void WithNamedNode(std::string_view name, Step next);
-  void OnLiveNode();
+  void WithNamedNode(std::string_view name, NodeStep next);
+  void OnLiveNode(const Node* node);
   void TryOldKey();
-  void OnOldNode();
+  void OnOldNode(const Node* node);
   void Place();
-  void OnReservedNode();
+  void OnReservedNode(const Node* node);
   void Answer(const NodeAddress& node, bool isOn) { Finish(Describe(node, isOn)); }
 
   StreamRegistry::Ticket fTicket = 0;
@@ -53,10 +54,10 @@ void GetAssociatedDarwin::Run() {
   if (const StreamRegistry::Address node = fFeatures.streams.Recall(Key(), KeyHash()))
     return Answer(*node, true);
   fTicket = fFeatures.streams.TicketFor(KeyHash());
-  fFeatures.streams.Read(Key(), Deadline(), [this, askedAt = Now()](const Result<Reply>& record) {
+  fFeatures.streams.Read(Key(), Deadline(), [this](const Result<Reply>& record) {
     if (!record.Ok()) return End(record.GetStatus());
     if ((*record)[0].Text().empty()) return WithFreshNodes(&GetAssociatedDarwin::TryOldKey);
-    fExpiry = RecordReader::ExpiryOf(*record, askedAt);
+    fExpiry = RecordReader::ExpiryOf(*record, Arrival());
     WithNamedNode((*record)[0].Text(), &GetAssociatedDarwin::OnLiveNode);
   });
 }
@@ -67,14 +68,18 @@ void GetAssociatedDarwin::WithFreshNodes(Step next) {
       Deadline(), [this, next](const Status& status) { status.Ok() ? (this->*next)() : End(status); });
 }
 
-void GetAssociatedDarwin::WithNamedNode(std::string_view name, Step next) {
+void GetAssociatedDarwin::WithNamedNode(std::string_view name, NodeStep next) {
+  NodeTable& nodes = fFeatures.nodes;
   fNodeName = name;
-  if (fFeatures.nodes.FindMediaNode(name) == nullptr) fFeatures.nodes.DoubtMediaNode(name);
-  WithFreshNodes(next);
+  const Node* known = nodes.FindMediaNode(name);
+  if (known != nullptr && nodes.IsFresh()) return (this->*next)(known);
+  if (known == nullptr) nodes.DoubtMediaNode(name);
+  nodes.WhenFresh(Deadline(), [this, next](const Status& status) {
+    status.Ok() ? (this->*next)(fFeatures.nodes.FindMediaNode(fNodeName)) : End(status);
+  });
 }
 
-void GetAssociatedDarwin::OnLiveNode() {
-  const Node* node = fFeatures.nodes.FindMediaNode(fNodeName);
+void GetAssociatedDarwin::OnLiveNode(const Node* node) {
   if (node == nullptr) return Place();
   fFeatures.streams.Remember(Key(), KeyHash(), fTicket, node->address, fExpiry);
   Answer(*node->address, true);
@@ -92,8 +97,7 @@ void GetAssociatedDarwin::TryOldKey() {
 
 // That key does not say which channel is live, which is certain only for a device that has one.
 // The others go to the same node, as its next report would overwrite word of any other.
-void GetAssociatedDarwin::OnOldNode() {
-  const Node* node = fFeatures.nodes.FindMediaNode(fNodeName);
+void GetAssociatedDarwin::OnOldNode(const Node* node) {
   if (node == nullptr) return Place();
   fFeatures.devices.Read(View(GetParams().serial), Deadline(),
                          [this, address = node->address](const Result<DeviceRecord>& device) {
@@ -127,8 +131,7 @@ void GetAssociatedDarwin::Place() {
       });
 }
 
-void GetAssociatedDarwin::OnReservedNode() {
-  const Node* node = fFeatures.nodes.FindMediaNode(fNodeName);
+void GetAssociatedDarwin::OnReservedNode(const Node* node) {
   if (node == nullptr || !node->IsOf(View(GetParams().kind)) ||
       fFeatures.nodes.GetDrains().IsDraining(fNodeName))
     return Place();

@@ -71,10 +71,9 @@ class ListStreams final : public RoleCall<Easy_ListStreams_Params> {
     std::vector<Easy_Stream> streams;
     for (const Listed& listed : fListed) {
       if (listed.node.empty()) continue;
-      const std::string_view name = listed.name;
-      const size_t slash = name.find('/');
-      streams.push_back({Text(name.substr(0, slash)), ParseInteger(name.substr(slash + 1)).value_or(0),
-                         Text(listed.node), listed.bitrate, listed.viewers});
+      std::string_view name = listed.name;
+      streams.push_back({Text(TakeUntil(name, '/')), ParseInteger(name).value_or(0), Text(listed.node),
+                         listed.bitrate, listed.viewers});
     }
     fPage.streams = List(streams);
     if (!fIsLast) fPage.next_cursor = Text(fListed.back().name);

@@ -31,8 +31,21 @@ void Placement::OnEnded(std::string_view liveKey, std::string_view node, TimePoi
   Track("ended", liveKey, node, deadline, std::move(done));
 }
 
-void Placement::CountReserved(std::string_view node, TimePoint deadline, ReplyCallback done) {
-  Track("count", "", node, deadline, std::move(done));
+void Placement::Survey(TimePoint deadline, std::function<void(const Result<Loads>&)> done) {
+  fNodes.WhenFresh(deadline, [this, deadline, done = std::move(done)](const Status& fresh) {
+    if (!fresh.Ok()) return done(fresh);
+    const auto loads = std::make_shared<Loads>();
+    for (const Node* node : fNodes.MediaNodes()) loads->push_back({*node});
+    const Gather counts(loads->size(), [loads, done](const Status& counted) {
+      done(counted.Ok() ? Result<Loads>(std::move(*loads)) : counted);
+    });
+    for (Load& load : *loads) {
+      Track("count", "", load.node.address->name, deadline, [&load, counts](const Result<Reply>& reserved) {
+        if (reserved.Ok()) load.reserved = reserved->Integer();
+        counts.Arrive(reserved.GetStatus());
+      });
+    }
+  });
 }
 
 // Kinds that no node has share one, so that callers cannot make many.

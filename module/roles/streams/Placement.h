@@ -9,6 +9,14 @@ namespace easy {
 // All its keys share one slot. Event thread only.
 class Placement {
  public:
+  struct Load {
+    bool IsFull() const { return node.capacity > 0 && node.load + reserved >= node.capacity; }
+
+    Node node;
+    int64_t reserved = 0;
+  };
+  using Loads = std::vector<Load>;
+
   Placement(Services& services, NodeTable& nodes);
 
   // The reply names the node that is reserved for the stream, which may have died since, or is no text
@@ -20,7 +28,9 @@ class Placement {
   void OnArrived(std::string_view liveKey, std::string_view node, TimePoint deadline, ReplyCallback done);
   void OnLoadReported(std::string_view node, TimePoint deadline, ReplyCallback done);
   void OnEnded(std::string_view liveKey, std::string_view node, TimePoint deadline, ReplyCallback done);
-  void CountReserved(std::string_view node, TimePoint deadline, ReplyCallback done);
+
+  // The media nodes that are alive, by name, from a fresh table.
+  void Survey(TimePoint deadline, std::function<void(const Result<Loads>&)> done);
 
  private:
   void AddCandidates(Batcher::Input& input, std::string_view kind) const;

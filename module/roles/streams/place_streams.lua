@@ -27,8 +27,9 @@ local function reserve(key)
   for node = 1, count do
     if shares[node] < least then
       if not loads[node] then
-        call('ZREMRANGEBYSCORE', KEYS[node], MINUS_NOW, NOW)
-        set_load(node, ARGV[4 * node] + call('ZCARD', KEYS[node]))
+        local reserved = call('ZCARD', KEYS[node])
+        if reserved > 0 then reserved = reserved - call('ZREMRANGEBYSCORE', KEYS[node], MINUS_NOW, NOW) end
+        set_load(node, ARGV[4 * node] + reserved)
       end
       if shares[node] < least then best, least = node, shares[node] end
     end

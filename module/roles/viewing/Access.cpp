@@ -38,7 +38,7 @@ Result<Access::Pass> Access::Issue(std::string_view viewer, std::string_view ser
   }
   if (Status compared = CompareKeys(); !compared.Ok()) return compared;
   const Identity& self = fServices.identity;
-  int64_t expiresAtMs = WallMicroseconds() / 1000 + std::min(life, kLongestTokenLife).count();
+  int64_t expiresAtMs = WallMilliseconds() + std::min(life, kLongestTokenLife).count();
   if (life >= kExactLife) expiresAtMs -= expiresAtMs % 1000;
   const Result<std::string> token =
       SignToken({std::string(viewer), std::string(serial), channel, expiresAtMs}, self.tokenKey);
@@ -53,7 +53,7 @@ Access::Verdict Access::Check(const Easy_CheckToken_Params& check) {
   const std::optional<TokenClaims> claims = ReadToken(View(check.token), fServices.identity.tokenKey);
   if (!claims) return {.reason = "invalid"};
   const std::string& viewer = claims->viewer;
-  const int64_t now = WallMicroseconds() / 1000;
+  const int64_t now = WallMilliseconds();
   if (claims->serial != View(check.serial) || claims->channel != check.channel)
     return {viewer, "other_camera"};
   if (now >= claims->expiresAtMs && !check.playing) return {viewer, "expired"};

@@ -10,6 +10,7 @@ constexpr Milliseconds kLapse{15'000};
 constexpr Milliseconds kBetweenWords{5000};
 constexpr Milliseconds kBetweenAppeals{500};
 constexpr size_t kMaxPlaybacks = 1'000'000;
+constexpr size_t kSweptAtOnce = 1024;
 enum Verdict { kRefused, kKnown, kNew };
 
 }  // namespace
@@ -44,8 +45,8 @@ Audience::Seats Audience::Admit(const std::string& viewer, const Easy_CheckToken
     if (seats(true).areFull || fPlaybacks >= kMaxPlaybacks) return seats(false);
     known = playbacks.emplace(view, Playback()).first;
     ++fPlaybacks;
-    entry = ViewRecord::Encode({WallMicroseconds() / 1000, Text(viewer), check.serial, check.channel,
-                                check.address, check.protocol, check.node});
+    entry = ViewRecord::Encode({WallMilliseconds(), Text(viewer), check.serial, check.channel, check.address,
+                                check.protocol, check.node});
   }
   Playback& playback = known->second;
   playback.lapse = now + kLapse;
@@ -67,9 +68,8 @@ void Audience::End(const std::string& viewer, std::string_view view) {
 
 void Audience::Tell(const Word& word) {
   const std::string key = fServices.keys.Watching(word.viewer);
-  Batcher::Input& input =
-      fCounter.Join(key, Now() + fServices.settings.redis.timeout,
-                    [this, word](const Result<Reply>& verdict) { OnCounted(word, verdict); });
+  Batcher::Input& input = fCounter.Join(
+      key, fServices.Deadline(), [this, word](const Result<Reply>& verdict) { OnCounted(word, verdict); });
   input.keys.Add(key);
   input.args.Add(word.view, word.isOn ? 1 : 0);
 }
@@ -94,6 +94,17 @@ void Audience::DropLapsed(Playbacks& playbacks, TimePoint now) {
       std::erase_if(playbacks, [now](const auto& playback) { return playback.second.lapse <= now; });
 }
 
+// A few at a time, as every check of a token waits meanwhile.
+void Audience::SweepSome(TimePoint now) {
+  auto viewer = fViewers.lower_bound(fNextSwept);
+  for (size_t swept = 0; swept < kSweptAtOnce && viewer != fViewers.end(); ++swept) {
+    DropLapsed(viewer->second, now);
+    viewer = viewer->second.empty() ? fViewers.erase(viewer) : std::next(viewer);
+  }
+  fNextSwept = viewer != fViewers.end() ? viewer->first : "";
+  fNextSweep = viewer != fViewers.end() ? now : now + kBetweenWords;
+}
+
 TimePoint Audience::Run() {
   const TimePoint now = Now();
   std::vector<Word> words;
@@ -101,11 +112,7 @@ TimePoint Audience::Run() {
   {
     const OSMutexLocker locker(fMutex);
     words.swap(fWords);
-    if (now >= fNextSweep) {
-      fNextSweep = now + kBetweenWords;
-      for (auto& [viewer, playbacks] : fViewers) DropLapsed(playbacks, now);
-      std::erase_if(fViewers, [](const auto& viewer) { return viewer.second.empty(); });
-    }
+    if (now >= fNextSweep) SweepSome(now);
     isEmpty = fViewers.empty();
   }
   for (const Word& word : words) Tell(word);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 
 #include "module/core/Batcher.h"
 #include "module/roles/viewing/ViewRecord.h"
@@ -43,16 +42,18 @@ class Audience {
   void Tell(const Word& word);
   void OnCounted(const Word& word, const Result<Reply>& verdict);
   void DropLapsed(Playbacks& playbacks, TimePoint now);
+  void SweepSome(TimePoint now);
   TimePoint Run();
 
   Services& fServices;
   std::atomic<int64_t> fCap;
   OSMutex fMutex;  // guards the three members below
-  std::unordered_map<std::string, Playbacks> fViewers;
+  std::map<std::string, Playbacks> fViewers;
   size_t fPlaybacks = 0;
   std::vector<Word> fWords;
 
   TimePoint fNextSweep;
+  std::string fNextSwept;
   Batcher fCounter;
   ViewRecord fRecord;
   FunctionTask fRunner;

@@ -77,12 +77,12 @@ class GetCameraSource final : public RoleCall<Easy_Camera_Params> {
   }
 };
 
-// A device is placed only once it is known to be online, and is then told to push to that node.
+// Places a camera that its node pulls, or has a device push.
 class OpenCamera final : public RoleCall<Easy_OpenCamera_Params> {
  public:
   using RoleCall::RoleCall;
   static constexpr Easy_Field kParams[] = {
-      kSerialField<Params>, kChannelField<Params>, EASY_FIELD(Params, kind, "Of media node").Printable(64),
+      kSerialField<Params>, kChannelField<Params>, kNodeKindField<Params>,
       EASY_FIELD(Params, no_push, "Why no device could push").Range(0, 1024)};
 
   void Run() override {
@@ -91,15 +91,15 @@ class OpenCamera final : public RoleCall<Easy_OpenCamera_Params> {
     if (!failure.empty()) return End({Status::kNotFound, std::string(failure)});
     const Camera* camera = fFeatures.settings.cameras->Find(View(asked.serial), asked.channel);
     fIsPulled = camera != nullptr && camera->IsPulled();
-    if (fIsPulled) return Place();
-    fFeatures.devices.Find(
-        View(asked.serial), Deadline(), [this](const Result<DeviceRegistry::Online>& device) {
-          const Status online =
-              device.Ok() ? device->record.CheckChannel(GetParams().channel) : device.GetStatus();
-          if (!online.Ok()) return End(online);
-          if (GetParams().no_push.size > 0) return Fail(QTSS_BadArgument, View(GetParams().no_push));
-          Place();
-        });
+    if (fIsPulled) {
+      const QTSS_GetAssociatedDarwin_Params stream{sizeof stream, asked.serial, asked.channel, asked.kind};
+      fFeatures.dispatcher.Dispatch(kGetAssociatedDarwinRole, &stream, {OnRoute, this});
+    } else if (asked.no_push.size == 0) {
+      const Easy_DeviceStream_Params stream{sizeof stream, asked.serial, asked.channel, 0, asked.kind};
+      fFeatures.dispatcher.Dispatch(kStartDeviceStreamRole, &stream, {OnRoute, this});
+    } else {
+      RefusePush();
+    }
   }
 
  private:
@@ -107,20 +107,20 @@ class OpenCamera final : public RoleCall<Easy_OpenCamera_Params> {
     auto& self = *static_cast<OpenCamera*>(context);
     if (outcome->error != QTSS_NoErr) return self.Fail(outcome->error, View(outcome->message));
     const Route& route = *static_cast<const Route*>(outcome->result);
-    if (route.is_on || self.fIsPulled || std::exchange(self.fHasAskedDevice, true))
-      return self.Finish(Easy_OpenCamera_Result{0, route.node, route.is_on, self.fIsPulled});
-    const Easy_DeviceStream_Params stream{sizeof stream, self.GetParams().serial, self.GetParams().channel};
-    self.fFeatures.dispatcher.Dispatch(kStartDeviceStreamRole, &stream, {OnRoute, context});
+    self.Finish(Easy_OpenCamera_Result{0, route.node, route.is_on, self.fIsPulled});
   }
 
-  void Place() {
-    const Params& asked = GetParams();
-    const QTSS_GetAssociatedDarwin_Params stream{sizeof stream, asked.serial, asked.channel, asked.kind};
-    fFeatures.dispatcher.Dispatch(kGetAssociatedDarwinRole, &stream, {OnRoute, this});
+  // That it is offline says more.
+  void RefusePush() {
+    fFeatures.devices.Find(
+        View(GetParams().serial), Deadline(), [this](const Result<DeviceRegistry::Online>& device) {
+          const Status online =
+              device.Ok() ? device->record.CheckChannel(GetParams().channel) : device.GetStatus();
+          online.Ok() ? Fail(QTSS_BadArgument, View(GetParams().no_push)) : End(online);
+        });
   }
 
   bool fIsPulled = false;
-  bool fHasAskedDevice = false;
 };
 
 class ReportCameraStart final : public RoleCall<Easy_CameraStart_Params> {

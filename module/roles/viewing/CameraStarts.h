@@ -11,19 +11,19 @@ namespace easy {
 class RecentWords {
  public:
   // Empty when there is none.
-  std::string_view Find(const std::string& key) const {
+  std::string_view Find(std::string_view key) const {
     const auto found = fWords.find(key);
     return found != fWords.end() && Now() < found->second.lapse ? std::string_view(found->second.text)
                                                                 : std::string_view();
   }
 
-  void Set(const std::string& key, std::string text, Milliseconds life) {
+  void Set(std::string_view key, std::string text, Milliseconds life) {
     const TimePoint now = Now();
     if (now >= fNextSweep) {
       std::erase_if(fWords, [now](const auto& word) { return word.second.lapse <= now; });
       fNextSweep = now + life;
     }
-    fWords[key] = {std::move(text), now + life};
+    fWords[std::string(key)] = {std::move(text), now + life};
   }
 
  private:
@@ -32,7 +32,7 @@ class RecentWords {
     TimePoint lapse;
   };
 
-  std::map<std::string, Word> fWords;
+  std::map<std::string, Word, std::less<>> fWords;
   TimePoint fNextSweep;
 };
 

@@ -37,11 +37,7 @@ void Revocations::Set(std::string_view viewer, bool isRevoked, TimePoint deadlin
     }
     if (isRevoked || fSwitches.Knows(viewer)) fSwitches.Set(viewer, isRevoked);
     fDoubtsRecent = true;
-    fRefresher.WhenFresh(deadline, [done](const Status& status) {
-      if (status.Ok()) return done(status);
-      done({Status::kOutcomeUnknown,
-            "it holds on this node, and will on the others once Redis has it: " + status.Message()});
-    });
+    fRefresher.WhenFresh(deadline, [done](const Status& status) { done(Switches::AfterSet(status)); });
   });
 }
 
@@ -55,7 +51,7 @@ void Revocations::OnForgotten() {
 }
 
 void Revocations::Read(StatusCallback done) {
-  const TimePoint deadline = Now() + fServices.settings.redis.timeout;
+  const TimePoint deadline = fServices.Deadline();
   const StatusCallback finish = [this, done = std::move(done)](const Status& status) {
     fDoubtsAll = fDoubtsAll || !status.Ok();
     fIsLoaded = true;

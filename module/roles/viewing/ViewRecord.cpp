@@ -49,7 +49,7 @@ TimePoint ViewRecord::Write() {
       Request{.script = &fScript,
               .args = Args::Of(1, key, fServices.settings.recordedViews, kLife.count()),
               .slot = SlotOf(key),
-              .deadline = Now() + fServices.settings.redis.timeout,
+              .deadline = fServices.Deadline(),
               .repeatable = false});
   const auto count = static_cast<ptrdiff_t>(std::min(fWaiting.size(), kMostAtOnce));
   for (ptrdiff_t index = 0; index < count; ++index) request->args.Add(fWaiting[index]);

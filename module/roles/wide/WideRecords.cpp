@@ -84,8 +84,7 @@ void WideRecords::Read(std::vector<std::string> keys, TimePoint deadline,
 WideRecords::Value WideRecords::Learn(const Miss& miss, std::string_view stored) {
   const std::optional<WideHeader> header = WideHeader::Of(stored);
   const Value value = header ? std::make_shared<std::string>(stored) : nullptr;
-  if (!header ||
-      header->ttl > kClockDoubt + Milliseconds(WallMicroseconds() / 1000 - header->version / 1000)) {
+  if (!header || header->ttl > kClockDoubt + Milliseconds(WallMilliseconds() - header->version / 1000)) {
     fCache.Store(miss.key, miss.hash, miss.ticket, value, TimePoint::max(), stored.size());
   } else if (fServices.router.IsTracking() && fServices.settings.cacheMegabytes > 0) {
     const TimePoint askedAt = Now();

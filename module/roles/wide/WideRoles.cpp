@@ -90,12 +90,13 @@ class GetRecord final : public WideCall<Easy_GetRecord_Params> {
   }
 
   void Run() override {
-    fFeatures.wideRecords.Read({Key()}, Deadline(), [this](const Result<WideRecords::Found>& found) {
-      if (!found.Ok()) return End(found.GetStatus());
-      if (found->values[0] == nullptr) return Fail(QTSS_ValueNotFound, kNoSuchRecord);
-      if (found->isFromMemory) NoteCacheHit();
-      Finish(WideDecoder(GetParams().only).Decode(GetParams().key, *found->values[0]));
-    });
+    fFeatures.wideRecords.Read(
+        {std::string(Key())}, Deadline(), [this](const Result<WideRecords::Found>& found) {
+          if (!found.Ok()) return End(found.GetStatus());
+          if (found->values[0] == nullptr) return Fail(QTSS_ValueNotFound, kNoSuchRecord);
+          if (found->isFromMemory) NoteCacheHit();
+          Finish(WideDecoder(GetParams().only).Decode(GetParams().key, *found->values[0]));
+        });
   }
 };
 
