@@ -143,13 +143,11 @@ TEST_F(RefusalTest, AMissingPermission) {
 }
 
 TEST_F(RefusalTest, ADrainThatRedisRefusesIsNotSaidToHaveHadNoEffect) {
-  Deploy<SingleServer>({.config = "user cms on >s3cret ~* &* +@all"});
-  LoadedModule& module =
-      StartWith(Redis().Yaml(kLongTimeout + ", username: cms, password: s3cret") + "node_ttl: 10m");
+  LoadedModule& module = Start("node_ttl: 10m");
   Report(module, {{"a", 0}});
-  Server().Run({"ACL", "SETUSER", "cms", "-zadd"});
+  Server().Run({"CONFIG", "SET", "maxmemory", "1"});
   EXPECT_EQ(module.DrainMediaNode("a", true), Easy_OutcomeUnknown);
-  Server().Run({"ACL", "SETUSER", "cms", "+zadd"});
+  Server().Run({"CONFIG", "SET", "maxmemory", "0"});
   EXPECT_EVENTUALLY(Exists("Easy:Drains"));
 }
 
