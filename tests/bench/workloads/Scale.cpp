@@ -14,6 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr size_t kSizes[] = {10'000, 100'000, 1'000'000};
 constexpr size_t kRounds = 5;
 constexpr size_t kTimedRegistrations = 1'000;  // in each round
 constexpr double kMostGrowth = 1.5;
@@ -121,9 +122,9 @@ std::chrono::seconds MeasureCalls(const Column& column, Cameras& cameras, FirstC
       column.Note(name + ": Redis's CPU", cost.redisMicroseconds, "µs");
       costs.push_back(cost.ownMicroseconds + cost.redisMicroseconds);
     }
-    const double median = Median(costs);
-    column.Note(name + ": growth of both", median / firstCosts.try_emplace(name, median).first->second, "×",
-                kMostGrowth);
+    if (cameras.Size() == kSizes[0]) firstCosts[name] = Median(costs);
+    if (firstCosts.contains(name))
+      column.Note(name + ": growth of both", Median(costs) / firstCosts[name], "×", kMostGrowth);
   };
   // What the first cameras take is mostly the pool's buffers.
   const Driver registering = Dispatching(module.Abi(), cameras.Register());
@@ -140,7 +141,7 @@ std::chrono::seconds MeasureCalls(const Column& column, Cameras& cameras, FirstC
   const double redisBytes = (turn.Redis().InfoNumber("used_memory") - redis) / added;
   Require(std::cmp_equal(module.GetStatus().devices, cameras.Size()), "the module lacks devices");
 
-  time("Heartbeat", cameras.Beat(), 0, 100'000);
+  time("Heartbeat from memory", cameras.Beat(), 0, 100'000);
   time("`GetDevice`", cameras.Get(), 0, 10'000);
   time("`ListDevices`, 100", cameras.List(), 0, 100);
   time("Placement", cameras.Place(), 0, 2'000);
@@ -190,7 +191,7 @@ void MeasureLife(const Column& column, Cameras& cameras, std::chrono::seconds tt
 
 void Scale(Bench& bench) {
   FirstCosts firstCosts;
-  for (const size_t size : {10'000, 100'000, 1'000'000}) {
+  for (const size_t size : kSizes) {
     if (!bench.Asked().Includes(std::to_string(size)) || (bench.Asked().quick && size > 100'000)) continue;
     const Column column{bench, Rounded(static_cast<double>(size))};
     Cameras cameras(size);
