@@ -18,10 +18,12 @@ class Batcher {
   // What a script is given: for a whole batch first, then for each item in turn.
   struct Input {
     // For arguments that hold for the following items too: each costs Redis a seventh of a microsecond.
-    void AddIfChanged(const Args& terms) {
-      if (terms.Bytes() == lastTerms.Bytes()) return;
+    // Tells whether they were added.
+    bool AddIfChanged(const Args& terms) {
+      if (terms.Bytes() == lastTerms.Bytes()) return false;
       lastTerms = terms;
       args.Add(terms);
+      return true;
     }
 
     Args keys;

@@ -46,6 +46,13 @@ TEST_F(RefusalTest, OutOfMemory) {
                       {"CONFIG", "SET", "maxmemory", "0"});
 }
 
+TEST_F(RefusalTest, StreamsArePlacedThoughRedisIsOutOfMemory) {
+  LoadedModule& module = Start("node_ttl: 10m");
+  Report(module, {{"a", 0}});
+  Server().Run({"CONFIG", "SET", "maxmemory", "1"});
+  EXPECT_EQ(module.GetAssociatedDarwin("cam")->node, "a");
+}
+
 TEST_F(RefusalTest, TooFewReplicas) {
   ExpectWritesRefused("too few replicas",
                       [this] {

@@ -260,14 +260,24 @@ TEST_P(RoleTest, EverythingIsAnnouncedAgainAfterAFlush) {
   EXPECT_EQ(other.GetAssociatedDarwin("new")->node, "b");
 }
 
+// The key of the index that goes with a record's Owner field, which ends with the run that wrote it.
+std::string IndexOf(const std::string& owner) { return "Devices:" + owner.substr(48); }
+
 TEST_P(RoleTest, ALostIndexIsMadeAgainByTheNextRegistration) {
   LoadedModule& module = Start();
   RegisterAll(module, {"a"});
   RegisterAll(module, {"b"});
-  ASSERT_EQ(Redis().Run({"DEL", "Devices:" + Field("Device:a", "Owner").substr(48)}).integer, 1);
+  ASSERT_EQ(Redis().Run({"DEL", IndexOf(Field("Device:a", "Owner"))}).integer, 1);
   ASSERT_OK(module.SetDevice({"c", "s"}));
   EXPECT_THAT(ListSerials(module), testing::Contains("c"));
   EXPECT_EVENTUALLY(ListSerials(module) == (Words{"a", "b", "c"}));
+}
+
+TEST_P(RoleTest, TheIndexOutlivesItsDevicesAfterTheTtlIsRaised) {
+  LoadedModule& module = Start();
+  RegisterAll(module, {"a"});
+  ASSERT_OK(module.RereadPrefs(Redis().Yaml(kLongTimeout) + "device_ttl: 1h"));
+  EXPECT_EVENTUALLY(TtlOf(IndexOf(Field("Device:a", "Owner"))) > 30min);
 }
 
 TEST_P(RoleTest, ACrowdOfBlockingCallersIsListedOnceEachHasReturned) {

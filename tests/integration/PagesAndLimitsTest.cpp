@@ -1,4 +1,6 @@
 // The page cache, the rate limiter and the slowness rankings.
+#include <future>
+
 #include "tests/integration/RoleTest.h"
 #include "tests/support/Crowd.h"
 
@@ -205,6 +207,23 @@ TEST_P(RoleTest, AFullBoardDropsItsQuickest) {
   const Ranking ranking = ListSlowest(*nodes[0], "b", {.limit = 10'000}).value;
   ASSERT_EQ(ranking.total, 10'000);
   EXPECT_EQ(ranking.entries.front() + ", " + ranking.entries.back(), "10099 10099, 100 100");
+}
+
+TEST_P(RoleTest, LimitsThatShareABatchEachKeepTheirOwnRule) {
+  LoadedModule& module = Start();
+  const Words keys = Serials(300, "{one slot}");
+  std::vector<std::promise<int64_t>> remaining(keys.size());
+  const auto limitOf = [](size_t call) { return static_cast<int64_t>(2 + call * call / 1000 % 5); };
+  for (size_t call = 0; call < keys.size(); ++call) {
+    RateLimit(module, keys[call], limitOf(call), 600'000,
+              [&promise = remaining[call]](const Easy_Outcome& outcome) {
+                promise.set_value(outcome.error == QTSS_NoErr
+                                      ? static_cast<const Easy_RateLimit_Result*>(outcome.result)->remaining
+                                      : -1);
+              });
+  }
+  for (size_t call = 0; call < keys.size(); ++call)
+    EXPECT_EQ(remaining[call].get_future().get(), limitOf(call) - 1) << call;
 }
 
 }  // namespace

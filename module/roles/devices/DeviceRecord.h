@@ -18,7 +18,8 @@ class DeviceRecord {
  public:
   static constexpr std::string_view kHolderField = "EasyCMS";
   static Args FieldsToWrite() { return Args::Of("Type", "DeviceType", "Channel", "Info"); }
-  static Args FieldsToRead() { return Args::Of(kHolderField, "Owner", FieldsToWrite()); }
+  static Args HolderFields() { return Args::Of(kHolderField, "Owner"); }
+  static Args FieldsToRead() { return Args::Of(HolderFields(), FieldsToWrite()); }
 
   struct Encoded {
     Args values;
@@ -28,7 +29,7 @@ class DeviceRecord {
   static std::string_view SessionIn(std::string_view info);
   static uint64_t Fingerprint(const Easy_DeviceInfo_Params& device, uint64_t seed);
 
-  // From the values of FieldsToRead().
+  // From the values of FieldsToRead(), or of the first of them.
   DeviceRecord(std::string_view serial, Reply values);
 
   // The result lives as long as this record and `channels` do.

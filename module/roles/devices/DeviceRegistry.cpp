@@ -24,7 +24,8 @@ DeviceRegistry::DeviceRegistry(Services& services, NodeTable& nodes, EventLog& e
                          .hasOldWriter = [&nodes] { return nodes.HasOldControlNode(); },
                          .onSuperseded = std::bind_front(&DeviceRegistry::TellSuperseded, this),
                          .onChange = std::bind_front(&DeviceRegistry::TellChange, this)}),
-      fReader(services.router, DeviceRecord::FieldsToRead()) {}
+      fReader(services.router, DeviceRecord::FieldsToRead()),
+      fHolderReader(services.router, DeviceRecord::HolderFields()) {}
 
 // An old CMS deletes records without a word, and so does eviction.
 bool DeviceRegistry::Hear(const Easy_DeviceInfo_Params& device, uint64_t keyHash) {
@@ -43,8 +44,8 @@ void DeviceRegistry::Set(const Call& call, const Easy_DeviceInfo_Params& device,
 }
 
 void DeviceRegistry::Find(std::string_view serial, TimePoint deadline,
-                          std::function<void(Result<Online>)> done) {
-  Read(serial, deadline, [this, deadline, done = std::move(done)](Result<DeviceRecord> record) {
+                          std::function<void(Result<Online>)> done, Extent extent) {
+  auto onRead = [this, deadline, done = std::move(done)](Result<DeviceRecord> record) {
     if (!record.Ok()) return done(record.GetStatus());
     std::shared_ptr<const NodeAddress> node = NodeOf(*record);
     if (node == fSelf || (node && fNodes.IsFresh())) return done(Online{std::move(*record), std::move(node)});
@@ -54,17 +55,19 @@ void DeviceRegistry::Find(std::string_view serial, TimePoint deadline,
       if (!status.Ok() || !confirmed) return done(status.Ok() ? Offline(record.Serial()) : status);
       done(Online{record, std::move(confirmed)});
     });
-  });
+  };
+  Read(serial, deadline, std::move(onRead), extent);
 }
 
 void DeviceRegistry::Read(std::string_view serial, TimePoint deadline,
-                          std::function<void(Result<DeviceRecord>)> done) {
-  fReader.Read(fServices.keys.Device(serial), deadline,
-               [serial = std::string(serial), done = std::move(done)](const Result<Reply>& values) {
-                 if (!values.Ok()) return done(values.GetStatus());
-                 if ((*values)[0].Text().empty()) return done(Offline(serial));
-                 done(DeviceRecord(serial, *values));
-               });
+                          std::function<void(Result<DeviceRecord>)> done, Extent extent) {
+  const FieldReader& reader = extent == kWhole ? fReader : fHolderReader;
+  reader.Read(fServices.keys.Device(serial), deadline,
+              [serial = std::string(serial), done = std::move(done)](const Result<Reply>& values) {
+                if (!values.Ok()) return done(values.GetStatus());
+                if ((*values)[0].Text().empty()) return done(Offline(serial));
+                done(DeviceRecord(serial, *values));
+              });
 }
 
 std::shared_ptr<const NodeAddress> DeviceRegistry::NodeOf(const DeviceRecord& record) const {

@@ -3,6 +3,7 @@
 #include "module/roles/devices/DeviceRecord.h"
 #include "module/roles/events/EventLog.h"
 #include "module/roles/nodes/NodeTable.h"
+#include "module/roles/records/FieldReader.h"
 #include "module/roles/records/Ledger.h"
 
 namespace easy {
@@ -15,6 +16,9 @@ class DeviceRegistry {
     std::shared_ptr<const NodeAddress> node;
   };
 
+  // Of a record. An NVR's whole may be large.
+  enum Extent { kWhole, kHolderAlone };
+
   DeviceRegistry(Services& services, NodeTable& nodes, EventLog& events);
 
   // Takes a heartbeat in memory, if it changes nothing and we would hear of it if the record were lost.
@@ -24,9 +28,11 @@ class DeviceRegistry {
            std::function<void(const Result<Ledger::Written>&)> done);
 
   // Fails with kNotFound when the device is offline, as it is once its node has gone.
-  void Find(std::string_view serial, TimePoint deadline, std::function<void(Result<Online>)> done);
+  void Find(std::string_view serial, TimePoint deadline, std::function<void(Result<Online>)> done,
+            Extent extent = kWhole);
   // The record as it stands, whatever has become of its node. Fails with kNotFound when there is none.
-  void Read(std::string_view serial, TimePoint deadline, std::function<void(Result<DeviceRecord>)> done);
+  void Read(std::string_view serial, TimePoint deadline, std::function<void(Result<DeviceRecord>)> done,
+            Extent extent = kWhole);
   // Null when, by the table as it stands, the run that wrote the record is over.
   std::shared_ptr<const NodeAddress> NodeOf(const DeviceRecord& record) const;
 
@@ -51,7 +57,8 @@ class DeviceRegistry {
   const std::shared_ptr<const NodeAddress> fSelf;
   RecordIndex fIndex;
   Ledger fLedger;
-  RecordReader fReader;
+  const FieldReader fReader;
+  const FieldReader fHolderReader;
 };
 
 }  // namespace easy

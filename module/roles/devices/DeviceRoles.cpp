@@ -47,23 +47,24 @@ class DelDevice final : public DeviceCall<Easy_DeviceSession_Params> {
   }
 };
 
+template <DeviceRegistry::Extent kExtent>
 class FindDevice : public DeviceCall<Easy_Serial_Params> {
  public:
   using DeviceCall::DeviceCall;
   static constexpr Easy_Field kParams[] = {kSerialField<Params>};
 
   void Run() final {
-    fFeatures.devices.Find(View(GetParams().serial), Deadline(),
-                           [this](const Result<DeviceRegistry::Online>& device) {
-                             device.Ok() ? Answer(*device) : End(device.GetStatus());
-                           });
+    const auto onFound = [this](const Result<DeviceRegistry::Online>& device) {
+      device.Ok() ? Answer(*device) : End(device.GetStatus());
+    };
+    fFeatures.devices.Find(View(GetParams().serial), Deadline(), onFound, kExtent);
   }
 
  private:
   virtual void Answer(const DeviceRegistry::Online& device) = 0;
 };
 
-class GetDevice final : public FindDevice {
+class GetDevice final : public FindDevice<DeviceRegistry::kWhole> {
  public:
   using FindDevice::FindDevice;
 
@@ -74,7 +75,7 @@ class GetDevice final : public FindDevice {
   }
 };
 
-class GetAssociatedCms final : public FindDevice {
+class GetAssociatedCms final : public FindDevice<DeviceRegistry::kHolderAlone> {
  public:
   using FindDevice::FindDevice;
   using Found = Easy_GetAssociatedCMS_Result;
@@ -109,7 +110,7 @@ constinit const Role kGetDeviceRole =
                          .name = "GetDevice",
                          .help = "Gives a device that is online, through any node.",
                          .read_only = true,
-                         .params = ShapeOf<Easy_Serial_Params>(FindDevice::kParams),
+                         .params = ShapeOf<Easy_Serial_Params>(GetDevice::kParams),
                          .result = kDeviceShape});
 
 constinit const Role kGetAssociatedCmsRole =
@@ -117,7 +118,7 @@ constinit const Role kGetAssociatedCmsRole =
                                 .name = "GetAssociatedCMS",
                                 .help = "Gives the control node that a device is connected to.",
                                 .read_only = true,
-                                .params = ShapeOf<Easy_Serial_Params>(FindDevice::kParams),
+                                .params = ShapeOf<Easy_Serial_Params>(GetAssociatedCms::kParams),
                                 .result = ShapeOf<Easy_GetAssociatedCMS_Result>(GetAssociatedCms::kResult)});
 
 }  // namespace easy

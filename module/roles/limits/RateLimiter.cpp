@@ -35,7 +35,9 @@ void RateLimiter::Take(std::string key, Rule rule, TimePoint deadline,
         done({.allowed = isAllowed, .retry_after_ms = isAllowed ? 0 : wait.count()});
       });
   input.keys.Add(key);
-  input.args.Add(rule.limit, rule.window.count());
+  fRule.Clear();
+  fRule.Add(rule.limit, rule.window.count());
+  if (input.AddIfChanged(fRule)) input.args.Add(static_cast<int64_t>(input.keys.Count()));
 }
 
 void RateLimiter::Reconfigure() {

@@ -37,6 +37,7 @@ class RateLimiter final : private RedisObserver {
   void OnForgotten() override { fUsedUp.Clear(); }
 
   Services& fServices;
+  Args fRule;  // only to reuse its memory
   Batcher fCounter;
   LocalCache<UsedUp> fUsedUp;
 };

@@ -1,5 +1,5 @@
 -- Counts a call against each limit, unless that is used up.
--- KEYS: the counters. ARGV: for each, the limit and the window.
+-- KEYS: the counters. ARGV: rules, each a limit, a window and the first counter that it holds for.
 -- Gives for each the calls that remain, if any do; or else 1 if it was allowed, the count and the time left.
 local call, try, KEYS, ARGV = redis.call, redis.pcall, KEYS, ARGV
 
@@ -23,7 +23,10 @@ local function count_call(key, limit, window)
 end
 
 local results = {}
-for item = 1, #KEYS do
-  results[item] = count_call(KEYS[item], ARGV[2 * item - 1] + 0, ARGV[2 * item])
+for at = 1, #ARGV, 3 do
+  local limit, window = tonumber(ARGV[at]), ARGV[at + 1]
+  for item = tonumber(ARGV[at + 2]), ARGV[at + 5] and ARGV[at + 5] - 1 or #KEYS do
+    results[item] = count_call(KEYS[item], limit, window)
+  end
 end
 return results

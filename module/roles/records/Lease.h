@@ -14,8 +14,9 @@ namespace easy {
 // There is one for each device, so every byte counts.
 struct Lease {
   enum Listing : uint8_t { kUnlisted, kPerhapsListed, kListed };
+  using Era = uint16_t;  // may wrap, as every lease catches up within moments
 
-  Lease(std::string_view recordKey, uint32_t firstEra) : key(recordKey), era(firstEra) {}
+  Lease(std::string_view recordKey, Era firstEra) : key(recordKey), era(firstEra) {}
 
   // The wall clock as it was at `when`, raised above `floor` and above all that it gave before.
   int64_t Tick(TimePoint when, int64_t floor = 0) {
@@ -32,17 +33,17 @@ struct Lease {
   const SmallText key;
   uint64_t fingerprint = 0;
   TimePoint heardAt;  // while the lease is quiet, LeaseTable may know of a later heartbeat
-  uint32_t era;       // LeaseTable's, when the lease last caught up with it
+  Era era;            // LeaseTable's, when the lease last caught up with it
 
-  bool isQuiet = false;
   bool isHeld = false;
-  bool isBusy = false;       // an operation is under way, and will settle the lease when it ends
   bool isDoubted = false;    // Redis may not have the record as we wrote it
-  bool hasFailed = false;    // in its last operation
   bool isStored = false;     // Redis confirmed `claim`, at one time
   bool isLapsing = false;    // it was let go without a goodbye, and Redis has yet to hear
   bool mayBeUntold = false;  // a write whose outcome is unknown may have begun the record
-  Listing listing = kUnlisted;
+  bool isQuiet : 1 = false;
+  bool isBusy : 1 = false;     // an operation is under way, and will settle the lease when it ends
+  bool hasFailed : 1 = false;  // in its last operation
+  Listing listing : 2 = kUnlisted;
   std::shared_ptr<const Terms> terms;
   SmallText last;
   Claim claim;

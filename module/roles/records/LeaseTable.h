@@ -64,7 +64,7 @@ class LeaseTable {
   TimePoint Ring();
 
   std::array<Part, 64> fParts;
-  std::atomic<uint32_t> fEra = 0;
+  std::atomic<Lease::Era> fEra = 0;
   std::map<TimePoint, OSQueue<Lease>> fAlarms;
   std::function<void(Lease&)> fOnAlarm;
   FunctionTask fRinger;

@@ -82,8 +82,10 @@ void Ledger::Review(Lease& lease) {
   if (lease.isHeld && fLastUpkeep != TimePoint::max()) Lapse(lease);
   if (lease.isHeld && now >= expiry) fKind.onChange ? Lapse(lease) : Release(lease);
   if (now >= lease.rememberUntil) Forget(lease);
-  if (!lease.isHeld && !lease.isLapsing && std::exchange(lease.listing, Lease::kUnlisted) != Lease::kUnlisted)
+  if (!lease.isHeld && !lease.isLapsing && lease.listing != Lease::kUnlisted) {
+    lease.listing = Lease::kUnlisted;
     fKind.index->Remove(lease.key);
+  }
   if (!lease.isHeld && now >= lease.rememberUntil) return fLeases.Erase(lease);
 
   bool isDue = lease.isLapsing || (lease.history && lease.history->FirstUnconfirmed() != nullptr);

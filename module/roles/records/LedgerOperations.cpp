@@ -35,8 +35,8 @@ Ledger::Operation::Operation(Ledger& ledger, const Call& call)
 }
 
 void Ledger::Operation::List() {
-  if (fLedger.fKind.index == nullptr || std::exchange(fLease.listing, Lease::kListed) == Lease::kListed)
-    return;
+  if (fLedger.fKind.index == nullptr || fLease.listing == Lease::kListed) return;
+  fLease.listing = Lease::kListed;
   ++fParts;
   fLedger.fKind.index->Add(fLease.key, fDeadline, [this](const Result<Reply>& result) {
     if (result.Ok()) return Finish({});

@@ -48,6 +48,12 @@ void RecordIndex::Remove(std::string_view recordKey) {
   fDoomed.emplace(MemberOf(recordKey));
 }
 
+// It still has its old TTL, which may end long before a quarter of the new one.
+void RecordIndex::Reconfigure() {
+  fKeptAliveAt = Now() - Life();
+  fMaintainer.Wake();
+}
+
 bool RecordIndex::Drop() {
   if (!std::exchange(fDropping, true)) {
     fServices.router.Send(fKey, Args::Of("UNLINK", fKey), fServices.Deadline(),

@@ -28,7 +28,7 @@ class RecordIndex {
   void NoteMissing();
 
   // Follows a change of the TTLs.
-  void Reconfigure() { fMaintainer.Wake(); }
+  void Reconfigure();
   // Leaves the index as it is, for whoever sweeps up after this run. Nothing may be added afterwards.
   void Abandon() { fAbandoned = true; }
   // Deletes it after all, and tells whether that is over. Ask until it is.

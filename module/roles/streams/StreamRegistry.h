@@ -3,6 +3,7 @@
 #include "EasyRedisModule.h"
 #include "module/roles/TrackedCache.h"
 #include "module/roles/events/EventLog.h"
+#include "module/roles/records/FieldReader.h"
 #include "module/roles/records/Ledger.h"
 #include "module/roles/streams/Placement.h"
 #include "module/roles/streams/StreamIndex.h"
@@ -47,7 +48,7 @@ class StreamRegistry {
   Placement& fPlacement;
   Ledger fLedger;
   RecordReader fReader;
-  RecordReader fWholeReader;
+  const FieldReader fWholeReader;
   StreamIndex fIndex;
   TrackedCache<Address> fCache;
 };

@@ -28,7 +28,10 @@ local function reserve(key)
     if shares[node] < least then
       if not loads[node] then
         local reserved = call('ZCARD', KEYS[node])
-        if reserved > 0 then reserved = reserved - call('ZREMRANGEBYSCORE', KEYS[node], MINUS_NOW, NOW) end
+        -- A script that begins by removing is let through when Redis is out of memory, so viewers still are.
+        if reserved > 0 or not next(loads) then
+          reserved = reserved - call('ZREMRANGEBYSCORE', KEYS[node], MINUS_NOW, NOW)
+        end
         set_load(node, ARGV[4 * node] + reserved)
       end
       if shares[node] < least then best, least = node, shares[node] end
