@@ -32,7 +32,7 @@ class Connection final : public Task {
   void Answer(std::string_view bytes, Then then);
   // False if the peer is not reading, or is leaving.
   bool MayPush() const;
-  // Sends something unasked, if so.
+  // Sends something unasked. Check MayPush() first.
   void Push(std::string_view bytes);
 
   std::unique_ptr<DeviceSession> device;                 // once it has begun to register

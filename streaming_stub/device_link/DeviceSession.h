@@ -16,8 +16,8 @@ class DeviceSession {
   ~DeviceSession();
 
   CommandRelay& Commands() { return fCommands; }
-  // Not of any number, or one device could fill the disk.
-  // The channel that a snapshot names, which is 1 if it names none. Nothing if the device has no such.
+  // The channel that a snapshot names, or 1 if it names none. Nothing if the device has no such channel, as
+  // it could otherwise fill the disk.
   std::optional<int64_t> SnapshotChannel(std::string_view given) const;
 
  private:

@@ -21,8 +21,8 @@ class LeaseTable {
   bool Hear(uint64_t keyHash, uint64_t fingerprint);
   // Lets Hear() take heartbeats until `until`...
   void Quieten(Lease& lease, TimePoint until);
-  // ...or no longer, and brings `heardAt` up to date. A lease that DoubtAll() has yet to
-  // reach is doubted now.
+  // ...or no longer, and brings `heardAt` up to date. A lease that DoubtAll() has yet to reach is doubted
+  // now.
   void Rouse(Lease& lease);
   // Redis may have lost anything. No lease is quiet from now on, and all alarms ring, some thousands at a
   // time.

@@ -107,17 +107,17 @@ void Ledger::Putting::Start() {
 
 void Ledger::Putting::WriteAndList(RecordIndex& index) {
   index.Spare(fLease.key);
-  fLease.listing = Lease::kPerhapsListed;
+  fLease.listing = Lease::kListed;
+  const auto onWritten = [this, &index](const Result<Reply>& result) {
+    const bool lacksIndex = result.Ok() && Verdict(*result).kind == Verdict::kNoIndex;
+    if (lacksIndex || !result.Ok()) fLease.listing = Lease::kPerhapsListed;
+    if (!lacksIndex) return OnWritten(result);
+    index.NoteMissing();
+    Write(Mode::kPlain);
+    List();
+  };
   fLedger.fStore.Write({fLease.key, fClaim, Mode::kPlain, *fTerms, fLast, fExpiry, /*joinsIndex=*/true},
-                       fDeadline, [this, &index](const Result<Reply>& result) {
-                         if (!result.Ok() || Verdict(*result).kind != Verdict::kNoIndex) {
-                           if (result.Ok()) fLease.listing = Lease::kListed;
-                           return OnWritten(result);
-                         }
-                         index.NoteMissing();
-                         Write(Mode::kPlain);
-                         List();
-                       });
+                       fDeadline, onWritten);
 }
 
 void Ledger::Putting::Write(Mode mode) {

@@ -4,7 +4,7 @@
 -- Gives for each a verdict, or one RENEWED for all.
 local RENEWED, NOT_AS_WRITTEN, TAKEN_BY_OLD_SERVER = 0, 1, 2
 local call, try, KEYS, ARGV = redis.call, redis.pcall, KEYS, ARGV
-local results, at, holder, are_all_renewed = {}, 2, '', true
+local results, at, holder = {}, 2, ''
 
 for item = 1, #KEYS do
   if ARGV[at] == '' then holder, at = ARGV[at + 1], at + 2 end
@@ -15,7 +15,9 @@ for item = 1, #KEYS do
     local stored = call('HGET', key, ARGV[1])
     if stored ~= holder then result = stored and TAKEN_BY_OLD_SERVER or NOT_AS_WRITTEN end
   end
-  if result == RENEWED then call('PEXPIRE', key, ARGV[at + 1]) else are_all_renewed = false end
-  results[item], at = result, at + 2
+  if result == RENEWED then call('PEXPIRE', key, ARGV[at + 1]) else results[item] = result end
+  at = at + 2
 end
-return are_all_renewed and RENEWED or results
+if not next(results) then return RENEWED end
+for item = 1, #KEYS do results[item] = results[item] or RENEWED end
+return results

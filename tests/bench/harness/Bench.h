@@ -21,7 +21,7 @@ struct Contender {
 struct Contest {
   std::vector<Contender> contenders;  // the module, then its baselines
   bool byRedisCpu = false;            // what the ratios compare, in place of the rate
-  size_t rounds = 5;
+  size_t rounds = 9;
   size_t quickRounds = 3;
 };
 
