@@ -44,8 +44,19 @@ void LeaseTable::Rouse(Lease& lease) {
   if (lease.history) lease.history->DoubtFarewells();
 }
 
+void LeaseTable::RouseAll() {
+  for (const Part& part : fParts) {
+    const OSMutexLocker locker(part.mutex);
+    for (const Entry& entry : part.entries) entry.quietUntil = {};
+  }
+}
+
 void LeaseTable::DoubtAll() {
   ++fEra;
+  RingAll();
+}
+
+void LeaseTable::RingAll() {
   decltype(fAlarms) overdue;
   while (!fAlarms.empty()) {
     auto alarm = fAlarms.extract(fAlarms.begin());
@@ -81,14 +92,6 @@ void LeaseTable::Erase(Lease& lease) {
   Part& part = fParts[PartOf(hash)];
   const OSMutexLocker locker(part.mutex);
   part.entries.erase(key, hash);
-}
-
-std::vector<Lease*> LeaseTable::All() const {
-  std::vector<Lease*> all;
-  for (const Part& part : fParts) {
-    for (const Entry& entry : part.entries) all.push_back(entry.lease.get());
-  }
-  return all;
 }
 
 void LeaseTable::SetAlarm(Lease& lease, TimePoint when, Milliseconds slack) {

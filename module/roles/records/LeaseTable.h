@@ -24,14 +24,17 @@ class LeaseTable {
   // ...or no longer, and brings `heardAt` up to date. A lease that DoubtAll() has yet to reach is doubted
   // now.
   void Rouse(Lease& lease);
-  // Redis may have lost anything. No lease is quiet from now on, and all alarms ring, some thousands at a
-  // time.
+  // Hear() takes no more heartbeats of a lease until it is quietened again.
+  void RouseAll();
+  // Redis may have lost anything. No lease is quiet from now on, and all alarms ring.
   void DoubtAll();
+  // Some thousands at a time: a visit to each of a million leases would hold the thread for a second.
+  void RingAll();
+  bool IsRinging() const { return !fAlarms.empty() && fAlarms.begin()->first <= Now(); }
 
   Lease* Find(std::string_view key) const;
   Lease& Obtain(std::string_view key, uint64_t keyHash);
   void Erase(Lease& lease);
-  std::vector<Lease*> All() const;
 
   // Replaces the lease's alarm with one that rings up to `slack` late, together with others.
   void SetAlarm(Lease& lease, TimePoint when, Milliseconds slack);

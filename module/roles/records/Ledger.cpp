@@ -38,20 +38,16 @@ std::optional<std::string_view> Ledger::LastFieldOf(std::string_view key) const 
   return lease != nullptr && lease->isHeld ? std::optional<std::string_view>(lease->last) : std::nullopt;
 }
 
-void Ledger::RouseAll() {
-  for (Lease* lease : fLeases.All()) fLeases.Rouse(*lease);
-}
-
 void Ledger::Withdraw(TimePoint until) {
   fPausedUntil = {};
   fLastUpkeep = until;
-  for (Lease* lease : fLeases.All()) Review(*lease);
+  fLeases.RingAll();
   fKeeper.Wake();
 }
 
 bool Ledger::IsSettled() const {
   if (Now() >= fLastUpkeep) return fFirstTries.underWay + fRetries.underWay == 0;
-  return fFirstTries.IsIdle() && (fRetries.IsIdle() || Now() < fPausedUntil);
+  return !fLeases.IsRinging() && fFirstTries.IsIdle() && (fRetries.IsIdle() || Now() < fPausedUntil);
 }
 
 void Ledger::OnForgotten() { fLeases.DoubtAll(); }

@@ -67,11 +67,11 @@ class Ledger final : private RedisObserver {
   RecordStore& Store() { return fStore; }
 
   // Has the next heartbeat of each record written, and so given a new TTL.
-  void RouseAll();
+  void RouseAll() { fLeases.RouseAll(); }
   // Deletes the records that this node holds, as many as it can `until` then. Their sessions may register
   // again.
   void Withdraw(TimePoint until);
-  bool HasNothingDue() const { return fFirstTries.IsIdle() && fRetries.IsIdle(); }
+  bool HasNothingDue() const { return !fLeases.IsRinging() && fFirstTries.IsIdle() && fRetries.IsIdle(); }
   // Nothing is left to write, or writing fails, or the time for it is over.
   bool IsSettled() const;
 
