@@ -236,6 +236,8 @@ Ledger::Upkeep::Upkeep(Ledger& ledger, Turn& turn) : Operation(ledger, turn), fT
 void Ledger::Upkeep::Start() {
   if (Farewell* farewell = fLease.history ? fLease.history->FirstUnconfirmed() : nullptr)
     return Repeat(*farewell);
+  // A withdrawal may not have reached this lease yet.
+  if (fLease.isHeld && fLedger.fLastUpkeep != TimePoint::max()) fLedger.Lapse(fLease);
   if (fLease.isLapsing) return Lapse();
   const bool wasDoubted = std::exchange(fLease.isDoubted, false);
   if (!fLease.isHeld || Now() >= fExpiry || (!wasDoubted && fExpiry == fLease.storedUntil)) return Finish({});
